@@ -1,0 +1,1 @@
+sources += files('arena.c', 'library.c', 'parallel.c')

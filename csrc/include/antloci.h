@@ -1,0 +1,8 @@
+/* libantloci: the one header to include. antloci/base.h states the rules that all parts share. */
+#ifndef ANTLOCI_H
+#define ANTLOCI_H
+
+#include "antloci/base.h"
+#include "antloci/colony.h"
+
+#endif

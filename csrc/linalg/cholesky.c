@@ -1,0 +1,45 @@
+#include <math.h>
+
+#include "linalg/linalg.h"
+
+int antloci_cholesky(double *matrix, int n, double tolerance)
+{
+    int rank = 0;
+    for (int i = 0; i < n; i++) {
+        double *row = matrix + (size_t)i * n, left = row[i];
+        antloci_solve_lower_rows(matrix, n, i, row);
+        for (int j = 0; j < i; j++)
+            left -= row[j] * row[j];
+        int independent = left > tolerance * row[i] && left > 0;
+        row[i] = independent ? sqrt(left) : 0;
+        rank += independent;
+    }
+    return rank;
+}
+
+void antloci_solve_lower(const double *factor, int n, double *vector)
+{
+    antloci_solve_lower_rows(factor, n, n, vector);
+}
+
+void antloci_cholesky_solve(const double *factor, int n, double *vector)
+{
+    antloci_solve_lower(factor, n, vector);
+    for (int i = n - 1; i >= 0; i--) {
+        const double *row = factor + (size_t)i * n;
+        vector[i] = row[i] > 0 ? vector[i] / row[i] : 0;
+        for (int j = 0; j < i; j++)
+            vector[j] -= row[j] * vector[i];
+    }
+}
+
+void antloci_solve_lower_rows(const double *factor, int stride, int rows, double *vector)
+{
+    for (int i = 0; i < rows; i++) {
+        const double *row = factor + (size_t)i * stride;
+        double left = vector[i];
+        for (int j = 0; j < i; j++)
+            left -= row[j] * vector[j];
+        vector[i] = row[i] > 0 ? left / row[i] : 0;
+    }
+}
