@@ -1,0 +1,42 @@
+add_languages('cython', native: false)
+
+shared_code = '--shared=antloci._kernels._memoryviews'
+directives = [
+  '-Xboundscheck=False,wraparound=False,initializedcheck=False,cdivision=True',
+  '-Xbinding=False',
+  '-I' + meson.project_source_root() / 'src',
+]
+# The bindings hold no loops, so a light optimisation builds them faster at no cost.
+binding_options = {
+  'dependencies': [internal_dependency],
+  'override_options': ['optimization=1', 'warning_level=1'],
+  'subdir': 'antloci/_kernels',
+  'install': true,
+}
+
+memoryviews = custom_target(
+  output: '_memoryviews.c',
+  command: [meson.get_compiler('cython').cmd_array(), '--generate-shared=@OUTPUT@'],
+)
+py.extension_module('_memoryviews', memoryviews, kwargs: binding_options)
+
+binding_sources = ['_kernels/base.pxd', '_kernels/search.pxd']
+foreach name : [
+  'base',
+  'search',
+  'pareto',
+  'grammar',
+  'genotypes',
+  'epistasis',
+  'association',
+  'genn',
+  'expression',
+  'pedigree',
+  'qtl',
+  'qtl_models',
+]
+  if fs.is_file(name + '.pyx')
+    py.extension_module(name, name + '.pyx', cython_args: directives + shared_code, kwargs: binding_options)
+    binding_sources += '_kernels' / name + '.pyx'
+  endif
+endforeach

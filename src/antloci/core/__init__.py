@@ -1,0 +1,1 @@
+"""What every analysis shares: errors, seeds, results, progress and the parallel map."""

@@ -1,0 +1,55 @@
+"""How many threads a kernel gets, and the context that it runs in."""
+
+import os
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import cache
+from typing import Any
+
+from antloci._kernels.base import Context
+from antloci.core.checks import check_count
+from antloci.core.progress import progress_bar
+
+MAX_THREADS = 1024
+
+
+@cache
+def _usable_cores() -> int:
+    from joblib import cpu_count
+
+    return int(cpu_count())
+
+
+def resolve_threads(threads: int | None) -> int:
+    """Return a thread count. None is every usable core; -1 too, -2 all but one, as in joblib."""
+    if threads is None:
+        # joblib and schedulers set this in their workers, to share out the cores.
+        granted = os.environ.get("OMP_NUM_THREADS", "")
+        return max(1, min(int(granted), MAX_THREADS)) if granted.isdecimal() else _usable_cores()
+    if isinstance(threads, int) and threads < 0:
+        return max(1, _usable_cores() + 1 + threads)
+    return check_count("threads", threads, 1, MAX_THREADS)
+
+
+@cache
+def _thread_pools() -> Any:
+    import scipy.linalg.cython_blas  # noqa: F401  The controller sees only loaded libraries.
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
+
+
+def serial_blas() -> AbstractContextManager[object]:
+    """Hold BLAS to one thread: it is slower inside our own, and its sums depend on the count."""
+    limit: AbstractContextManager[object] = _thread_pools().limit(limits=1, user_api="blas")
+    return limit
+
+
+@contextmanager
+def kernel_context(
+    threads: int | None, progress: bool = False, label: str = "Working", *, blas: bool = False
+) -> Iterator[Context]:
+    """Yield the context for calls into C. With `blas`, matrix products use scipy's BLAS."""
+    count = resolve_threads(threads)
+    with progress_bar(label, progress) as show, serial_blas() if blas else nullcontext():
+        yield Context(count, show if progress else None, blas)

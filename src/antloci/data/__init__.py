@@ -1,0 +1,1 @@
+"""Genotypes, pedigrees, crosses and expression, and the files that they come in."""

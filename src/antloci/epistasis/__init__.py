@@ -1,0 +1,5 @@
+"""Case-control studies: interacting SNPs, haplotypes, barcodes and evolved networks."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

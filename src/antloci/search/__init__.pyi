@@ -1,0 +1,9 @@
+from .colony import AntColony as AntColony
+from .colony import ColonyResult as ColonyResult
+from .extinction import ExtinctionSearch as ExtinctionSearch
+from .grammar import Grammar as Grammar
+from .grammatical_evolution import GrammaticalEvolution as GrammaticalEvolution
+from .pareto import dominance_count as dominance_count
+from .pareto import pareto_front as pareto_front
+from .pareto import pareto_ranks as pareto_ranks
+from .roulette import sample_subsets as sample_subsets
