@@ -1,0 +1,1 @@
+"""Other tools, timed beside antloci in the same run."""

@@ -1,0 +1,1 @@
+"""The tables of the papers, and other studies of accuracy and power."""
