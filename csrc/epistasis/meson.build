@@ -1,0 +1,2 @@
+sources += files('chi_square.c', 'planes.c')
+simd_sources += files('planes_simd.c')
