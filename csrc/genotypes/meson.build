@@ -1,0 +1,2 @@
+sources += files('cells.c', 'packed.c')
+simd_sources += files('count_simd.c')

@@ -1,0 +1,139 @@
+"""A file's bytes as text: plain, compressed with gzip, or a spreadsheet."""
+
+import csv
+import datetime
+import gzip
+import io
+import logging
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import charset_normalizer
+
+from antloci.core.checks import check_memory
+from antloci.core.errors import InputError, listing
+from antloci.core.types import FilePath
+
+log = logging.getLogger(__name__)
+
+MAX_BYTES = 2_000_000_000
+# Real tables shrink at most some 50-fold, so a large one that shrank by this much is not real.
+MAX_EXPANSION = 300
+SMALL_BYTES = 2**26
+BYTES_PER_READ = 2**24
+MEMORY_PER_BYTE = 4
+GZIP, ZIP, OLD_EXCEL = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+LOOK_ALIKES = {"\N{NO-BREAK SPACE}": " ", "\N{NARROW NO-BREAK SPACE}": " ", "\N{MINUS SIGN}": "-"}
+INVISIBLE = "\N{ZERO WIDTH SPACE}\N{ZERO WIDTH NO-BREAK SPACE}\x1a"
+
+
+@contextmanager
+def reading(path: FilePath) -> Iterator[None]:
+    """Turn a failure to read `path` into an InputError."""
+    try:
+        yield
+    except (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile):
+        raise InputError(f"{path} is cut short or damaged. Copy or download it again.") from None
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror or error}.") from None
+
+
+@contextmanager
+def opened(path: FilePath) -> Iterator[io.BufferedIOBase]:
+    """Open a file for its bytes, through gzip if it is compressed."""
+    with reading(path), Path(path).open("rb") as file:
+        yield gzip.GzipFile(fileobj=file) if file.peek(2).startswith(GZIP) else file
+
+
+def check_expansion(path: FilePath, size: int) -> None:
+    """Refuse a compressed file that has grown to more than any real one would."""
+    if size > SMALL_BYTES and size > MAX_EXPANSION * Path(path).stat().st_size > 0:
+        raise InputError(
+            f"{path} unpacks to more than {MAX_EXPANSION} times its size, which no real table "
+            "does. If it is one, unpack it first."
+        )
+
+
+def _check_size(path: FilePath, size: int) -> None:
+    cure = "Split it, or use PLINK's bed format for genotypes."
+    if size > MAX_BYTES:
+        raise InputError(f"{path} is past the limit of {MAX_BYTES / 1e9:g} GB for a table. {cure}")
+    check_expansion(path, size)
+    check_memory(f"Reading {path}", size * MEMORY_PER_BYTE, cure)
+
+
+def read_bytes(path: FilePath) -> bytes:
+    """Return a file's bytes, through gzip if it is compressed."""
+    with opened(path) as file:
+        _check_size(path, Path(path).stat().st_size)
+        data = io.BytesIO()
+        while data.write(file.read(BYTES_PER_READ)):
+            _check_size(path, data.tell())
+        return data.getvalue()
+
+
+def decode(data: bytes, path: FilePath) -> str:
+    """Return bytes as text, with plain spaces and minus signs."""
+    match = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    if match is None or "\0" in (text := str(match)):
+        raise InputError(f"{path} is not a text table. Save it as CSV in UTF-8.")
+    for character, plain in (LOOK_ALIKES | dict.fromkeys(INVISIBLE, "")).items():
+        text = text.replace(character, plain)
+    return text
+
+
+def read_text(path: FilePath) -> str:
+    """Return a file's text, through gzip if it is compressed."""
+    return decode(read_bytes(path), path)
+
+
+def read_delimited(path: FilePath) -> tuple[bytes, bool]:
+    """Return a table as UTF-8, and whether it was a spreadsheet, which is given with commas."""
+    data = read_bytes(path)
+    is_sheet = data.startswith((ZIP, OLD_EXCEL))
+    text = _sheet_text(data, path) if is_sheet else decode(data, path)
+    del data
+    encoded = text.encode(errors="replace")
+    if len(encoded) > MAX_BYTES:
+        _check_size(path, len(encoded))
+    return encoded, is_sheet
+
+
+def _sheet_text(data: bytes, path: FilePath) -> str:
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    if data.startswith(ZIP):
+        with reading(path), zipfile.ZipFile(io.BytesIO(data)) as archive:
+            _check_size(path, sum(member.file_size for member in archive.infolist()))
+    try:
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        sheets = [
+            book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names
+        ]
+    except CalamineError:
+        raise InputError(
+            f"{path} is not a spreadsheet that can be read. If it is a zip archive, unpack it; "
+            "otherwise save it as CSV."
+        ) from None
+    if not (sheets := [sheet for sheet in sheets if sheet.height]):
+        return ""
+    # A first sheet of notes has one column.
+    sheet = next((sheet for sheet in sheets if sheet.width > 1 and sheet.height > 1), sheets[0])
+    if len(sheets) > 1:
+        others = listing(repr(other.name) for other in sheets if other is not sheet)
+        log.warning("Read the sheet %r of %s, and not %s.", sheet.name, Path(path).name, others)
+    text = io.StringIO()
+    rows = sheet.to_python(skip_empty_area=False)
+    csv.writer(text).writerows(map(_cell_text, row) for row in rows)
+    return decode(text.getvalue().encode("utf-8-sig"), path)
+
+
+def _cell_text(cell: object) -> object:
+    if isinstance(cell, float):
+        return int(cell) if cell.is_integer() and abs(cell) < 1e15 else cell
+    if isinstance(cell, datetime.datetime) and cell.time() == datetime.time():
+        return cell.date()
+    return cell
