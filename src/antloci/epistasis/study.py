@@ -11,15 +11,26 @@ from numpy.typing import ArrayLike
 
 from antloci.core.errors import InputError, counted
 from antloci.core.permutation import permutation_orders
-from antloci.core.types import FloatArray, IntArray
+from antloci.core.types import BoolArray, FilePath, FloatArray, IntArray
 from antloci.data.genotypes import GenotypeData, Genotypes, as_genotypes
-from antloci.data.samples import as_status, covariate_matrix, sample_columns
+from antloci.data.samples import (
+    as_status,
+    covariate_matrix,
+    named_columns,
+    sample_columns,
+    stratum_numbers,
+)
+from antloci.data.samples import sex as sexes
+from antloci.data.samples.covariates import tidy_columns
 
 log = logging.getLogger(__name__)
 
-SampleValues: TypeAlias = str | Sequence[str] | pd.Series | pd.DataFrame | ArrayLike
+SampleValues: TypeAlias = FilePath | Sequence[str] | pd.Series | pd.DataFrame | ArrayLike
 SAMPLES_PER_RISK_GROUP = 50
 MAX_RISK_GROUPS = 20
+# Sex-linked SNPs are few, and not worth more than this share of the cases or of the controls.
+MAX_LOST_TO_SEX = 0.1
+ONE_CLASS = "in strata that hold only cases or only controls"
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +45,7 @@ class Study:
         1 for a case and 0 for a control.
     strata
         Numbered from 0. Each stratum has both cases and controls; without strata, all are 0.
+        If any SNP is sex-linked they are split by sex, even if the user gave none.
     covariates
         Samples x columns: standardised and independent, without an intercept; maybe no columns.
     exchangeable
@@ -67,45 +79,95 @@ def prepare_study(
     covariates: SampleValues | None = None,
 ) -> Study:
     """Join the inputs, drop what cannot inform a test, and log what was dropped."""
-    data = as_genotypes(genotypes)
+    given = [[] if values is None else values for values in (strata, covariates)]
+    names = tuple(name for values in (status, *given) for name in named_columns(values) or ())
+    data = as_genotypes(genotypes, names)
     outcome = as_status(sample_columns(data, status, "status"))
-    groups = sample_columns(data, [] if strata is None else strata, "strata")
-    extras = sample_columns(data, [] if covariates is None else covariates, "covariates")
+    groups = stratum_numbers(sample_columns(data, given[0], "strata"))
+    extras = tidy_columns(sample_columns(data, given[1], "covariates"), "covariates")
 
     usable = np.ones(data.n_samples, bool)
-    for reason, lacking in (
-        ("no status", outcome < 0),
-        ("no stratum", groups.isna().any(axis=1).to_numpy()),
-        ("a missing covariate", extras.isna().any(axis=1).to_numpy()),
-    ):
-        _drop(usable, lacking, f"with {reason}")
+    _drop(usable, outcome < 0, "with no status")
+    _drop(usable, groups < 0, "with no stratum")
+    _drop(usable, extras.isna().any(axis=1).to_numpy(), "with a missing covariate")
     _require_both_classes(outcome[usable], "")
-    numbers = np.zeros(data.n_samples, np.intp)
-    for _, column in groups.items():
-        levels = pd.factorize(column)[0] + 1
-        numbers = pd.factorize(numbers * (levels.max() + 1) + levels)[0]
-    mixed = np.intersect1d(numbers[usable & (outcome == 0)], numbers[usable & (outcome == 1)])
-    _drop(usable, ~np.isin(numbers, mixed), "in strata that hold only cases or only controls")
+    _drop(usable, ~_in_mixed_strata(outcome, groups, usable), ONE_CLASS)
     _require_both_classes(outcome[usable], " in the same stratum")
+    if not usable.all():
+        data, outcome, groups, extras = _take(usable, data, outcome, groups, extras)
 
-    data = _varying_snps(data if usable.all() else data.take(usable))
-    outcome = outcome[usable].astype(np.int8)
-    numbers = np.unique(numbers[usable], return_inverse=True)[1].astype(np.int32)
-    matrix = covariate_matrix(extras[usable], numbers)
+    tested = ~data.snps.index.isin([name for name in names if name not in data.samples])
+    groups, usable = _separate_sexes(data, outcome, groups, tested)
+    if not usable.all():
+        data, outcome, groups, extras = _take(usable, data, outcome, groups, extras)
+    data = _varying_snps(data, tested)
+    groups = np.unique(groups, return_inverse=True)[1].astype(np.int32)
+    matrix = covariate_matrix(extras, groups)
+    _refuse_status_as_covariate(outcome, groups, matrix)
+    n_strata = int(groups.max()) + 1
     log.info(
         "Testing %s in %s and %s%s.",
         counted(data.n_snps, "SNP"),
         counted(int(outcome.sum()), "case"),
         counted(int((outcome == 0).sum()), "control"),
-        f", within {counted(len(mixed), 'stratum', 'strata')}" if strata is not None else "",
+        f", within {n_strata:,} strata" if n_strata > 1 else "",
     )
-    return Study(data, outcome, numbers, matrix, _risk_groups(outcome, numbers, matrix))
+    return Study(data, outcome, groups, matrix, _risk_groups(outcome, groups, matrix))
 
 
-def _drop(usable: np.ndarray, unwanted: np.ndarray, reason: str) -> None:
+def _drop(usable: BoolArray, unwanted: BoolArray, reason: str) -> None:
     if count := int((usable & unwanted).sum()):
         log.info("Left out %s %s.", counted(count, "sample"), reason)
     usable &= ~unwanted
+
+
+def _take(
+    kept: BoolArray, data: Genotypes, outcome: IntArray, groups: IntArray, extras: pd.DataFrame
+) -> tuple[Genotypes, IntArray, IntArray, pd.DataFrame]:
+    return data.take(kept), outcome[kept], groups[kept], extras[kept]
+
+
+def _in_mixed_strata(outcome: IntArray, groups: IntArray, usable: BoolArray) -> BoolArray:
+    mixed = np.intersect1d(groups[usable & (outcome == 0)], groups[usable & (outcome == 1)])
+    return usable & np.isin(groups, mixed)
+
+
+def _separate_sexes(
+    data: Genotypes, outcome: IntArray, groups: IntArray, tested: BoolArray
+) -> tuple[IntArray, BoolArray]:
+    """Split the strata by sex if any SNP is sex-linked, or else take such SNPs out of `tested`.
+
+    Males are never heterozygous on X, so X would go with the status wherever sex does.
+    Returns the strata, and the samples that remain usable.
+    """
+    everyone = np.ones(data.n_samples, bool)
+    sex = sexes.recorded_sex(data.samples)
+    on_x, on_y = sexes.named_chromosomes(data.snps)
+    on_x = on_x | sexes.hemizygous_snps(data, sex)
+    if not (linked := on_x | on_y).any():
+        return groups, everyone
+    if (unknown := sex == sexes.UNKNOWN).any():
+        x_calls = data.take(snps=on_x)
+        if unknown.all() and not on_y.any() and not sexes.could_mix_sexes(x_calls):
+            return groups, everyone
+        sex = np.where(unknown, sexes.sex_from_calls(x_calls), sex)
+        if told := int((sex[unknown] != sexes.UNKNOWN).sum()):
+            log.info("Told the sex of %s from heterozygosity on X.", counted(told, "sample"))
+    split = groups * (int(sex.max()) + 1) + sex
+    usable = _in_mixed_strata(outcome, split, sex != sexes.UNKNOWN)
+    snps = counted(int(linked.sum()), "sex-linked SNP")
+    if all(usable[outcome == class_].mean() >= 1 - MAX_LOST_TO_SEX for class_ in (0, 1)):
+        if len(np.unique(split)) > len(np.unique(groups)):
+            log.info("Males and females are separate strata, because of %s.", snps)
+        _drop(everyone, ~usable, "of unknown sex, or " + ONE_CLASS)
+        return split, usable
+    log.warning(
+        "Left out %s, as too many samples have no known sex, or no cases or controls of their sex "
+        "to compare with. To test them, give a column named sex, and name it among the strata.",
+        snps,
+    )
+    tested &= ~linked
+    return groups, everyone
 
 
 def _require_both_classes(outcome: IntArray, where: str) -> None:
@@ -117,14 +179,23 @@ def _require_both_classes(outcome: IntArray, where: str) -> None:
         )
 
 
-def _varying_snps(data: Genotypes) -> Genotypes:
+def _varying_snps(data: Genotypes, tested: BoolArray) -> Genotypes:
     varies = np.count_nonzero(data.counts()[:, :3], axis=1) > 1
-    if not varies.any():
-        raise InputError("No SNP varies among the samples, so there is nothing to test.")
-    if varies.all():
-        return data
-    log.info("Left out %s with only one genotype.", counted(int((~varies).sum()), "SNP"))
-    return data.take(snps=varies)
+    if not (kept := varies & tested).any():
+        raise InputError("No SNP is left that varies among the samples: there is nothing to test.")
+    if count := int((tested & ~varies).sum()):
+        log.info("Left out %s, with only one genotype.", counted(count, "monomorphic SNP"))
+    return data if kept.all() else data.take(snps=kept)
+
+
+def _refuse_status_as_covariate(outcome: IntArray, groups: IntArray, matrix: FloatArray) -> None:
+    centred = outcome - (np.bincount(groups, outcome) / np.bincount(groups))[groups]
+    explained = ((centred @ matrix) ** 2).sum() / len(outcome)
+    if explained > (1 - 1e-9) * (centred @ centred):
+        raise InputError(
+            "The covariates explain the status completely, which leaves nothing for SNPs to "
+            "explain. Check that the status is not among them."
+        )
 
 
 def _risk_groups(outcome: IntArray, strata: IntArray, covariates: FloatArray) -> IntArray:

@@ -1,13 +1,15 @@
 """A file's bytes as text: plain, compressed with gzip, or a spreadsheet."""
 
+import codecs
 import csv
 import datetime
 import gzip
 import io
+import itertools
 import logging
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -65,16 +67,6 @@ def _check_size(path: FilePath, size: int) -> None:
     check_memory(f"Reading {path}", size * MEMORY_PER_BYTE, cure)
 
 
-def read_bytes(path: FilePath) -> bytes:
-    """Return a file's bytes, through gzip if it is compressed."""
-    with opened(path) as file:
-        _check_size(path, Path(path).stat().st_size)
-        data = io.BytesIO()
-        while data.write(file.read(BYTES_PER_READ)):
-            _check_size(path, data.tell())
-        return data.getvalue()
-
-
 def decode(data: bytes, path: FilePath) -> str:
     """Return bytes as text, with plain spaces and minus signs."""
     match = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
@@ -85,24 +77,41 @@ def decode(data: bytes, path: FilePath) -> str:
     return text
 
 
+def text_blocks(path: FilePath) -> Iterator[bytes]:
+    """Yield a file as UTF-8, in one or more blocks of whole lines. A spreadsheet gets tabs."""
+    with opened(path) as file:
+        data, size = file.read(BYTES_PER_READ), 0
+        if data.startswith((ZIP, OLD_EXCEL, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+            rest = iter(lambda: file.read(BYTES_PER_READ), b"")
+            data = joined_text(path, itertools.chain([data], rest))
+            is_sheet = data.startswith((ZIP, OLD_EXCEL))
+            yield decode(_sheet_text(data, path) if is_sheet else data, path).encode()
+            return
+        while data or not size:
+            data += file.readline(BYTES_PER_READ * 4)
+            size += len(data) + 1
+            check_expansion(path, size)
+            yield decode(data, path).encode()
+            data = file.read(BYTES_PER_READ)
+
+
+def joined_text(path: FilePath, blocks: Iterable[bytes]) -> bytes:
+    """Join a file's blocks, or refuse as soon as they are too much."""
+    with reading(path):
+        _check_size(path, Path(path).stat().st_size)
+    text = io.BytesIO()
+    for block in blocks:
+        text.write(block)
+        _check_size(path, text.tell())
+    return text.getvalue()
+
+
 def read_text(path: FilePath) -> str:
     """Return a file's text, through gzip if it is compressed."""
-    return decode(read_bytes(path), path)
+    return joined_text(path, text_blocks(path)).decode()
 
 
-def read_delimited(path: FilePath) -> tuple[bytes, bool]:
-    """Return a table as UTF-8, and whether it was a spreadsheet, which is given with commas."""
-    data = read_bytes(path)
-    is_sheet = data.startswith((ZIP, OLD_EXCEL))
-    text = _sheet_text(data, path) if is_sheet else decode(data, path)
-    del data
-    encoded = text.encode(errors="replace")
-    if len(encoded) > MAX_BYTES:
-        _check_size(path, len(encoded))
-    return encoded, is_sheet
-
-
-def _sheet_text(data: bytes, path: FilePath) -> str:
+def _sheet_text(data: bytes, path: FilePath) -> bytes:
     from python_calamine import CalamineError, CalamineWorkbook
 
     if data.startswith(ZIP):
@@ -119,7 +128,7 @@ def _sheet_text(data: bytes, path: FilePath) -> str:
             "otherwise save it as CSV."
         ) from None
     if not (sheets := [sheet for sheet in sheets if sheet.height]):
-        return ""
+        return b""
     # A first sheet of notes has one column.
     sheet = next((sheet for sheet in sheets if sheet.width > 1 and sheet.height > 1), sheets[0])
     if len(sheets) > 1:
@@ -127,8 +136,8 @@ def _sheet_text(data: bytes, path: FilePath) -> str:
         log.warning("Read the sheet %r of %s, and not %s.", sheet.name, Path(path).name, others)
     text = io.StringIO()
     rows = sheet.to_python(skip_empty_area=False)
-    csv.writer(text).writerows(map(_cell_text, row) for row in rows)
-    return decode(text.getvalue().encode("utf-8-sig"), path)
+    csv.writer(text, "excel-tab").writerows(map(_cell_text, row) for row in rows)
+    return text.getvalue().encode("utf-8-sig")
 
 
 def _cell_text(cell: object) -> object:

@@ -10,7 +10,7 @@ from antloci.core.checks import check_memory
 from antloci.core.errors import InputError, counted
 from antloci.core.types import FilePath, IntArray
 from antloci.data.table.cells import Rows, split_rows
-from antloci.data.table.files import read_delimited
+from antloci.data.table.files import joined_text, text_blocks
 from antloci.data.table.grid import Table
 from antloci.data.table.names import FAMILIAR_NAMES, SAMPLE_ID_NAMES, header_key
 from antloci.data.table.separators import find_separator
@@ -33,9 +33,20 @@ def read_table(path: FilePath, separator: str | None = None, *, bare: bool = Fal
     bare
         For a format that has no title or header, so that every row must be as wide as the rest.
     """
-    path = Path(path)
-    text, is_sheet = read_delimited(path)
-    rows = split_rows(text, "," if is_sheet else separator or find_separator(text))
+    return parse_table(Path(path), joined_text(path, text_blocks(path)), separator, bare=bare)
+
+
+def parse_table(
+    path: Path,
+    text: bytes,
+    separator: str | None = None,
+    *,
+    bare: bool = False,
+    first_line: int = 1,
+) -> Table:
+    """As `read_table`, for UTF-8 text that came from `path`."""
+    rows = split_rows(text, separator or find_separator(text))
+    rows.lines[:] += first_line - 1
     ends_mid_line = not text.endswith((b"\n", b"\r"))
     del text
     if rows.open_quote:

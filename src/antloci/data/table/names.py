@@ -8,6 +8,17 @@ SAMPLE_ID_NAMES = (
     *("indiv", "indid", "ind", "animalid", "animal", "subjectid", "subject", "patientid"),
     *("patient", "participantid", "participant", "eid", "taxa"),
 )
+FAMILY_NAMES = ("fid", "familyid", "famid", "family")
+SEX_NAMES = ("sex", "gender")
+# The names that can only mean case status, then those that may.
+STATUS_NAMES = (
+    (
+        *("status", "casecontrol", "casecontrolstatus", "casestatus", "caseorcontrol", "casectrl"),
+        *("case", "iscase", "affection", "affectionstatus", "affected", "diseasestatus", "cc"),
+    ),
+    ("phenotype", "pheno", "pheno1", "disease", "diagnosis", "outcome", "target", "class", "label"),
+    ("trait", "response", "group", "condition", "y"),
+)
 FAMILIAR_NAMES = frozenset(SAMPLE_ID_NAMES) | {
     *("fid", "sire", "dam", "father", "mother", "sex", "status", "label", "class", "name"),
     *("chrom", "chr", "chromosome", "pos", "position", "snp", "marker", "gene", "geneid", "probe"),

@@ -1,0 +1,179 @@
+"""Illumina's Final Report, and other tables with a row for each sample and SNP."""
+
+import logging
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from antloci.core.checks import check_memory
+from antloci.core.errors import InputError, counted, listing
+from antloci.core.types import AnyArray, IntArray
+from antloci.data.genotype_files.plink import known_text, positions
+from antloci.data.genotype_files.tables import SNP_ID_NAMES, table_genotypes
+from antloci.data.genotypes import Genotypes
+from antloci.data.genotypes.letters import (
+    NO_CALL,
+    Alleles,
+    allele_numbers,
+    from_alleles,
+    spelled_alleles,
+)
+from antloci.data.table import Table, header_key, parse_table
+from antloci.data.table.names import SAMPLE_ID_NAMES
+
+log = logging.getLogger(__name__)
+
+DATA_MARK = re.compile(rb'(?im)(?:^|\r)"?\[Data\][^\r\n]*')
+HEAD_BYTES = 2**14
+STRANDS = ("top", "forward", "plus", "ab", "design", "")
+GENOTYPE_NAMES = ("genotype", "gtype", "call", "gt")
+UNSEEN, NO_GENOTYPE, MAX_GENOTYPES = 0, 1, 255
+
+
+def is_final_report(text: bytes) -> bool:
+    """Whether this is the start of a report, with or without its [Header]."""
+    for line in text[:HEAD_BYTES].decode(errors="replace").splitlines()[:20]:
+        keys = set(
+            map(header_key, re.split(r"[\t,;]" if re.search(r"[\t,;]", line) else " ", line))
+        )
+        has_calls = keys & {*GENOTYPE_NAMES, *(f"allele1{strand}" for strand in STRANDS)}
+        if has_calls and keys & set(SNP_ID_NAMES) and keys & set(SAMPLE_ID_NAMES) - {"id"}:
+            return True
+    return DATA_MARK.search(text[:HEAD_BYTES]) is not None
+
+
+def read_final_report(path: Path, text: bytes, more: Iterator[bytes]) -> Genotypes:
+    """Read a report in blocks, since one for a few thousand animals is many gigabytes."""
+    mark = DATA_MARK.search(text[:HEAD_BYTES])
+    head = text[: mark.end()] if mark else b""
+    # The head is blanked, not removed, so that lines keep their numbers.
+    text = re.sub(rb"[^\r\n]+", b"", head) + text[len(head) :]
+    if mark and not is_final_report(text):
+        text = re.sub(rb"\|(?:[\d.]+|NaN)", b"", b"".join([text, *more]))  # scores, as in AG|0.87
+        genotypes = table_genotypes(parse_table(path, text), snps_in_rows=True)
+    else:
+        genotypes = _gather(_tables(path, text, more))
+    for noun, found in (("SNP", genotypes.n_snps), ("sample", genotypes.n_samples)):
+        said = re.search(rf"(?i)Num {noun}s\W+(\d{{1,9}})".encode(), head)
+        if said and int(said[1]) > found:
+            log.warning(
+                "The header of %s says %s, but %s were read. Check that it is not cut short.",
+                *(path.name, counted(int(said[1]), noun), f"{found:,}"),
+            )
+    return genotypes
+
+
+def _tables(path: Path, text: bytes, more: Iterator[bytes]) -> Iterator[Table]:
+    first = parse_table(path, text)
+    yield first.with_header()
+    heading = text.splitlines()[first.lines[0] - 1] + b"\n"
+    n_lines = text.count(b"\n")
+    for block in more:
+        table = parse_table(path, heading + block, first.texts.separator, first_line=n_lines)
+        yield table.with_header()
+        n_lines += block.count(b"\n")
+
+
+def _needed(table: Table, names: Iterable[str], what: str) -> int:
+    if (column := table.find(*names)) is None:
+        raise InputError(f"{table.path} has no column of {what}, only {listing(table.header, 12)}.")
+    return column
+
+
+def _number(table: Table, column: int, known: dict[str, int]) -> tuple[IntArray, IntArray]:
+    """Return each row's number in `known`, which grows, and the rows that brought new ids."""
+    codes = pd.factorize(table.codes[:, column])[0]
+    firsts = np.flatnonzero(np.diff(np.maximum.accumulate(codes), prepend=-1))
+    before = len(known)
+    ids = table.take(firsts).ids(column)
+    numbers = np.array([known.setdefault(id_, len(known)) for id_ in ids], np.intp)
+    return numbers[codes], firsts[numbers >= before]
+
+
+def _genotype_numbers(table: Table, known: dict[Alleles, int]) -> AnyArray:
+    """Return each row's number in `known`, which grows."""
+    pairs = ([table.find(f"allele{n}{strand}") for n in (1, 2)] for strand in STRANDS)
+    columns = next((pair for pair in pairs if None not in pair), None)
+    cells = table.take(columns=columns or [_needed(table, GENOTYPE_NAMES, "alleles")])  # type: ignore[arg-type]
+    keys = cells.codes[:, 0].astype(np.int64) * len(cells.texts) + cells.codes[:, -1]
+    codes, different = pd.factorize(keys)
+    first, second = (cells.texts.at(part) for part in divmod(different, len(cells.texts)))
+    if columns:
+        first = [
+            "" if {a, b} & {"", "-", "NA"} else f"{a}/{b}"
+            for a, b in zip(first, second, strict=True)
+        ]
+    spelled = spelled_alleles(first, {"1": ("A", "B"), "2": ("B", "B")})
+    if not columns and "1" in first:
+        spelled = [
+            ("A", "A") if text == "0" else pair for text, pair in zip(first, spelled, strict=True)
+        ]
+    wrong = np.array([pair is None for pair in spelled], bool)[codes]
+    cells.take(columns=[0]).refuse(wrong[:, None], "does not start a genotype, such as A and G.")
+    ordered = [(min(pair), max(pair)) for pair in spelled if pair]
+    numbers = [known.setdefault(pair, len(known) + 1) for pair in ordered]
+    if len(known) > MAX_GENOTYPES:
+        raise InputError(f"{table.path} has more than {MAX_GENOTYPES} different genotypes.")
+    return np.array(numbers, np.uint8)[codes]
+
+
+def _gather(tables: Iterator[Table]) -> Genotypes:
+    sample_ids: dict[str, int] = {}
+    snp_ids: dict[str, int] = {}
+    known = {NO_CALL: NO_GENOTYPE}
+    maps, grid = [], np.zeros((0, 0), np.uint8)
+    clashes = []
+    for table in tables:
+        sample_column = _needed(table, ("sampleid", "samplename", *SAMPLE_ID_NAMES), "sample ids")
+        rows, _ = _number(table, sample_column, sample_ids)
+        columns, new = _number(table, _needed(table, SNP_ID_NAMES, "SNP names"), snp_ids)
+        maps.append(_places(table.take(new)))
+        grid = _grown(grid, len(sample_ids), len(snp_ids), table.path)
+        genotypes = _genotype_numbers(table, known)
+        earlier = grid[rows, columns]
+        grid[rows, columns] = np.maximum(earlier, NO_GENOTYPE)
+        called = genotypes > NO_GENOTYPE
+        rows, columns, genotypes = rows[called], columns[called], genotypes[called]
+        grid[rows, columns] = genotypes
+        differs = (grid[rows, columns] != genotypes) | (
+            (earlier[called] > NO_GENOTYPE) & (earlier[called] != genotypes)
+        )
+        clashes.append((rows[differs], columns[differs]))
+    grid = grid[: len(sample_ids), : len(snp_ids)]
+    if not grid.size:
+        raise InputError(f"{table.path} has no genotypes below its header.")
+    rows, columns = map(np.concatenate, zip(*clashes, strict=True))
+    grid[rows, columns] = NO_GENOTYPE
+    if len(rows):
+        log.warning("Took as missing %s given twice with two answers.", counted(len(rows), "call"))
+    if n_unseen := int(np.count_nonzero(grid == UNSEEN)):
+        log.warning(
+            "Took as missing %s with no row in %s. Check that it is not cut short.",
+            *(counted(n_unseen, "call"), table.path.name),
+        )
+    numbers, names = allele_numbers([NO_CALL, *known])
+    snps, samples = pd.concat(maps).set_axis(list(snp_ids)), pd.DataFrame(index=list(sample_ids))
+    return from_alleles(numbers[:, 0][grid], numbers[:, 1][grid], names, snps, samples)
+
+
+def _places(table: Table) -> pd.DataFrame:
+    places = pd.DataFrame(index=range(len(table.codes)))
+    if (column := table.find("chr", "chromosome")) is not None:
+        places["chromosome"] = known_text(table, column, "0")
+    if (column := table.find("position", "pos", "mapinfo")) is not None:
+        places["position"] = positions(table, column)
+    return places
+
+
+def _grown(grid: AnyArray, n_rows: int, n_columns: int, path: Path) -> AnyArray:
+    more = [
+        max(need - has, has // 2) * (need > has)
+        for need, has in zip((n_rows, n_columns), grid.shape, strict=True)
+    ]
+    if not any(more):
+        return grid
+    check_memory(f"Reading {path}", 6 * n_rows * n_columns, "Split it by sample.")
+    return np.pad(grid, [(0, extra) for extra in more])

@@ -1,0 +1,243 @@
+"""Tables of genotypes: numbers or letters, either way round, with or without a header."""
+
+import logging
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from antloci.core.errors import InputError, listing
+from antloci.core.types import AnyArray, BoolArray
+from antloci.data.genotype_files.cells import (
+    call_cells,
+    column_contents,
+    genotype_texts,
+    string_calls,
+)
+from antloci.data.genotype_files.plink import known_text, plink_samples, positions
+from antloci.data.genotypes import Genotypes
+from antloci.data.genotypes import columns as rules
+from antloci.data.genotypes.packed import ROW_NUMBERS
+from antloci.data.genotypes.snps import numbered_snps
+from antloci.data.table import Table, header_key
+from antloci.data.table.grid import ROW_NUMBER_HEADING
+from antloci.data.table.names import SAMPLE_ID_NAMES
+
+log = logging.getLogger(__name__)
+
+SNP_ID_NAMES = (
+    *("snpname", "snp", "snpid", "rs", "rsid", "marker", "markername", "markerid", "locus"),
+    *("variant", "variantid", "probesetid", "snps", "markers"),
+)
+MAP_NAMES = {
+    "chromosome": ("chr", "chrom", "chromosome"),
+    "position": ("pos", "position", "bp", "mapinfo"),
+    "centimorgans": ("cm",),
+    "counted_allele": ("counted", "a1"),
+    "other_allele": ("ref", "a2"),
+}
+# What else PLINK's traw and HapMap files say of a SNP.
+OTHER_SNP_NAMES = (
+    *("alt", "alleles", "allele1", "allele2", "strand", "assembly", "center", "protlsid", "gene"),
+    *("assaylsid", "panellsid", "qccode", "maf", "index"),
+)
+RAW_NAME = re.compile(r"(.+)_([^_()]+)(?:\(/([^()]+)\))?")
+
+
+def table_genotypes(
+    table: Table,
+    snps_in_rows: bool | None = None,
+    sample_columns: Sequence[str] = (),
+    snp_columns: Sequence[str] = (),
+) -> Genotypes:
+    """Return a table's genotypes, with its other columns as the samples'."""
+    if (strings := string_calls(table)) is not None:
+        return strings
+    if not _has_header(table):
+        return _headerless(table, bool(snps_in_rows))
+    table = table.with_header(keep_row_numbers=True)
+    if not len(table.codes):
+        raise InputError(f"{table.path} has a header, but no genotypes below it.")
+    table = _without_row_numbers(table)
+    if _has_snps_in_rows(table) if snps_in_rows is None else snps_in_rows:
+        table, snps, ids = _turned(table)
+    else:
+        table, ids = _split_off_ids(table)
+        snps = pd.DataFrame(index=pd.Index(table.header))
+    is_plink = ids is not None and ids.name == "iid"
+    is_snp = _choose_snps(table, sample_columns, snp_columns)
+    others = table.take(columns=~is_snp)
+    if is_plink and others.find("iid") is not None:
+        samples = plink_samples(others)
+        snps = _with_raw_alleles(snps[is_snp])
+    else:
+        index = pd.RangeIndex(len(table.codes), name=ROW_NUMBERS) if ids is None else ids
+        samples, snps = others.frame().set_axis(index), snps[is_snp]
+    if others.header and not is_plink:
+        log.info("Took these columns for sample data, not SNPs: %s.", listing(others.header, 12))
+    return call_cells(table.take(columns=_as_slice(is_snp)), snps, samples)
+
+
+def _as_slice(mask: BoolArray) -> slice | BoolArray:
+    """A slice takes columns without copying them."""
+    places = np.flatnonzero(mask)
+    return slice(places[0], places[-1] + 1) if mask[places[0] : places[-1]].all() else mask
+
+
+def _has_header(table: Table) -> bool:
+    first = table.codes[0]
+    if header_key(table.texts.one(first[0])) in ("", *SAMPLE_ID_NAMES, *SNP_ID_NAMES):
+        return True
+    if table.text(0).tolist() == list(map(str, range(len(first)))):
+        return len(first) > 3  # pandas numbers the columns of an array
+    return bool(2 * genotype_texts(table.texts)[first[1:]].sum() <= len(first) - 1)
+
+
+def _headerless(table: Table, snps_in_rows: bool) -> Genotypes:
+    """Read AlphaPeel's layout: an id, then the calls."""
+    names = table.codes[:, 0]
+    has_names = not genotype_texts(table.texts)[names].all() or len(set(names)) == len(names) > 1
+    ids = pd.Index(table.ids(0)) if has_names else None
+    cells = table.take(columns=slice(int(has_names), None))
+    if snps_in_rows or (ids is not None and _are_markers(ids)):
+        cells = cells.transpose()
+        snps, ids = pd.DataFrame(index=numbered_snps(cells.shape[1]) if ids is None else ids), None
+    else:
+        snps = pd.DataFrame(index=numbered_snps(cells.shape[1]))
+    log.info(
+        "%s has no header, so every column%s is taken for calls.",
+        table.path.name,
+        " but the first" * has_names,
+    )
+    index = pd.RangeIndex(len(cells.codes), name=ROW_NUMBERS) if ids is None else ids
+    return call_cells(cells, snps, pd.DataFrame(index=index))
+
+
+def _without_row_numbers(table: Table) -> Table:
+    """Drop R's row names, unless they are all the ids that there are."""
+    while len(table.header) > 2 and ROW_NUMBER_HEADING.fullmatch(table.header[0]):
+        rest = table.take(columns=slice(1, None))
+        is_numbered = table.take(columns=[0]).is_numeric().all() and _holds_ids(table)
+        has_ids = rest.find(*SAMPLE_ID_NAMES, *SNP_ID_NAMES) is not None
+        if not (is_numbered and (has_ids or _holds_ids(rest))):
+            break
+        table = rest
+    return table
+
+
+def _holds_ids(table: Table) -> bool:
+    """Whether the first column could be ids, though its name does not say so."""
+    codes, name = table.codes[:, 0], table.header[0]
+    if not name:
+        return True
+    if rules.is_sample_name(name) or genotype_texts(table.texts)[codes].mean() > 0.9:
+        return False
+    numbers = table.texts.numbers[codes]
+    return len(np.unique(codes)) > 0.9 * len(codes) and not (np.nan_to_num(numbers) % 1).any()
+
+
+def _are_markers(names: Sequence[str] | AnyArray | pd.Index) -> bool:
+    some = list(names[:1000])
+    pattern = re.compile(r"(?i)rs\d|snp|marker|locus|chr\w+[:_]\d|hapmap|ARS-|BovineHD|AX-\d")
+    return 2 * sum(pattern.match(name) is not None for name in some) > len(some)
+
+
+def _has_snps_in_rows(table: Table) -> bool:
+    if _are_markers(table.header[1:]):
+        return False
+    is_mapped = all(table.find(*MAP_NAMES[part]) is not None for part in ("chromosome", "position"))
+    if is_mapped or table.find(*SNP_ID_NAMES) in (0, 1) or _are_markers(table.text(columns=0)):
+        return True
+    # A row named status, and no such column, shows it too.
+    return header_key(table.texts.one(table.codes[0, 0])) == "status" or (
+        header_key(table.texts.one(table.codes[-1, 0])) == "status"
+    )
+
+
+def _turned(table: Table) -> tuple[Table, pd.DataFrame, pd.Index]:
+    """Return a table with samples in rows, what it said of each SNP, and the samples' ids."""
+    log.info("Read %s with a row for each SNP.", table.path.name)
+    places = {part: table.find(*names) for part, names in MAP_NAMES.items()}
+    if table.find("counted") is not None:
+        places["other_allele"] = table.find("alt")
+    elif table.find("ref") is not None:
+        places["counted_allele"] = table.find("alt")
+    elif table.find("a3") is not None:  # Then A1 and A2 are samples.
+        places["counted_allele"] = places["other_allele"] = None
+    name_column = table.find(*SNP_ID_NAMES, "name", "id") or 0
+    snps = pd.DataFrame(index=pd.Index(table.text(columns=name_column)))
+    for part, column in places.items():
+        if column is None:
+            continue
+        if part == "position":
+            snps[part] = positions(table, column)
+        elif part == "centimorgans":
+            snps[part] = np.nan_to_num(table.take(columns=[column]).numbers()[:, 0])
+        else:
+            snps[part] = known_text(table, column, "0" if part == "chromosome" else "")
+    described = {name_column, *places.values(), *map(table.find, OTHER_SNP_NAMES)}
+    cells = table.take(columns=[n for n in range(table.shape[1]) if n not in described])
+    return replace(cells.transpose(), header=tuple(snps.index)), snps, pd.Index(cells.header)
+
+
+def _split_off_ids(table: Table) -> tuple[Table, pd.Index | None]:
+    """Take out the ids. PLINK's own columns stay, since they are read together."""
+    if table.find("fid", "pat") is not None and (column := table.find("iid")) is not None:
+        return table, pd.Index(table.ids(column), name="iid")
+    column = table.find(*SAMPLE_ID_NAMES)
+    if column is not None and len(np.unique(table.codes[:, column])) <= 3 < len(table.codes) // 2:
+        column = None  # "patient" may be a yes or a no.
+    if column is None and not _holds_ids(table):
+        return table, None
+    column = column or 0
+    table.take(columns=[column]).refuse(
+        table.codes[:, [column]] == 0, "is no id. Give each sample one."
+    )
+    ids = pd.Index(table.ids(column))
+    if ROW_NUMBER_HEADING.fullmatch(table.header[column]) and ids.tolist() == list(
+        map(str, range(len(ids)))
+    ):
+        return table.take(columns=slice(1, None)), None
+    return table.take(columns=_as_slice(np.arange(table.shape[1]) != column)) if table.shape[
+        1
+    ] > 1 else table, ids
+
+
+def _choose_snps(
+    table: Table, sample_columns: Sequence[str], snp_columns: Sequence[str]
+) -> BoolArray:
+    names = list(table.header)
+    forced = [table.column(name) for name in snp_columns]
+    excluded = [names.index(name) if name in names else table.find(name) for name in sample_columns]
+    # Renaming settles a column as the rules themselves would.
+    for column in forced:
+        names[column] = "snp0"
+    for column in excluded:
+        if column is not None:
+            names[column] = "covariate"
+    is_snp = rules.snp_columns(names, column_contents(table))
+    is_snp[forced] = True
+    if not is_snp.any():
+        raise InputError(
+            f"{table.path} has no column of genotypes (0, 1 and 2, or letters such as AG) among "
+            f"{listing(table.header)}. If its SNPs are in rows, say so with snps_in_rows."
+        )
+    return is_snp
+
+
+def _with_raw_alleles(snps: pd.DataFrame) -> pd.DataFrame:
+    """Split the names of plink --recode A, such as rs7_G, into an id and the counted allele."""
+    if any(name.endswith("_HET") for name in snps.index):
+        raise InputError("This raw file has dominance columns. Write it with --recode A, not AD.")
+    matches = [RAW_NAME.fullmatch(name) for name in snps.index]
+    parts = [match.groups("") for match in matches if match]
+    is_allele = re.compile(r"[ACGTN]+|[BDI0-4.*-]|<.+>").fullmatch
+    if len(parts) < len(matches) or not all(is_allele(allele) for _, allele, _ in parts):
+        return snps
+    ids, counted, other = zip(*parts, strict=True)
+    if len(set(ids)) == 1 < len(ids) and ids[0] != ".":  # snp_1, snp_2
+        return snps
+    alleles = pd.DataFrame({"counted_allele": counted, "other_allele": other}, index=list(ids))
+    return alleles.replace({"0": "", ".": ""})

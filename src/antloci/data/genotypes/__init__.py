@@ -1,0 +1,6 @@
+"""Genotypes at two bits a call."""
+
+from antloci.data.genotypes.convert import GenotypeData, as_genotypes
+from antloci.data.genotypes.packed import Calls, Genotypes, Packed, pack
+
+__all__ = ["Calls", "GenotypeData", "Genotypes", "Packed", "as_genotypes", "pack"]
