@@ -132,7 +132,7 @@ def call_cells(cells: Table, snps: pd.DataFrame, samples: pd.DataFrame) -> Genot
 
 
 def _paired_names(names: pd.Index) -> list[str] | None:
-    """Return the SNPs' names if each has a column an allele, as rs7_1 and rs7_2 or rs7 and rs7.1."""
+    """Return the SNPs' names if each allele has a column: rs7_1 and rs7_2, or rs7 and rs7.1."""
     ending = re.compile(r"(?i)(?:[._ -](?:a|allele)?[12]|[._ -]?[ab])$")
     stems = []
     for first, second in zip(names[0::2], names[1::2], strict=False):

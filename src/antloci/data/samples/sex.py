@@ -48,7 +48,7 @@ def named_chromosomes(snps: pd.DataFrame) -> tuple[BoolArray, BoolArray]:
 
 
 def hemizygous_snps(genotypes: Genotypes, sex: IntArray) -> BoolArray:
-    """Find SNPs where one sex lacks a genotype that is common in the other, whatever the map says."""
+    """Find SNPs where one sex lacks a genotype that the other has, whatever the map says."""
     if not ((sex == MALE).any() and (sex == FEMALE).any()):
         return np.zeros(genotypes.n_snps, bool)
     counts = np.stack([genotypes.counts(sex == which)[:, :3] for which in (MALE, FEMALE)])

@@ -69,7 +69,7 @@ def _meaning(seen: set[float | str]) -> dict[float | str | None, int]:
 
 
 def plink_status(phenotypes: FloatArray) -> FloatArray:
-    """Turn PLINK's 1 and 2 into 0 and 1, and its 0 and -9 into NaN. A measurement stays as it is."""
+    """Turn PLINK's 1 and 2 into 0 and 1, and its 0 and -9 into NaN. A measurement is kept."""
     values = np.where(phenotypes == PLINK_MISSING, np.nan, phenotypes)
     seen = set(values[~np.isnan(values)].tolist())
     if seen == {0, 1}:
