@@ -57,10 +57,8 @@ static const antloci_panel_model MODEL = {GENES,     1,       2,    RESIDUALS, M
 static antloci_status growth_takes_the_marker_and_then_its_partner(void)
 {
     int32_t chosen[2];
-    double loss;
-    antloci_status status = antloci_grow_panel(NULL, &MODEL, NULL, GENES, 0, 2, chosen, &loss);
+    antloci_status status = antloci_grow_panel(NULL, &MODEL, NULL, GENES, 0, 2, chosen);
     CHECK(status || (chosen[0] == MARKER && chosen[1] == PARTNER));
-    CHECK(status || fabs(loss - 1 / (2 + 1 / (1 - 0.8 * 0.8))) < 1e-6);
     return status;
 }
 
@@ -74,6 +72,7 @@ static antloci_status panel_colony_leaves_a_poor_start(void)
     antloci_status status = antloci_panel_colony_init(&colony, &arena, start, &problem);
     status = status ? status : search(&problem, 2, start, best);
     CHECK(status || (best[0] == PARTNER && best[1] == MARKER));
+    CHECK(status || fabs(colony.best_score - log(2 + 1 / (1 - 0.8 * 0.8))) < 1e-6);
     antloci_arena_free(&arena);
     return status;
 }
@@ -86,8 +85,6 @@ int main(void)
     check_survives_failed_allocations(panel_colony_leaves_a_poor_start);
 
     int32_t beyond = GENES, chosen;
-    double loss;
-    CHECK(antloci_grow_panel(NULL, &MODEL, &beyond, 1, 0, 1, &chosen, &loss) ==
-          ANTLOCI_BAD_ARGUMENT);
+    CHECK(antloci_grow_panel(NULL, &MODEL, &beyond, 1, 0, 1, &chosen) == ANTLOCI_BAD_ARGUMENT);
     return 0;
 }

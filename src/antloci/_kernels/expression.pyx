@@ -59,7 +59,6 @@ cdef extern from "expression/panel.h" nogil:
         int32_t,
         int32_t,
         int32_t *,
-        double *,
     )
     antloci_status antloci_panel_colony_init(
         antloci_panel_colony *, antloci_arena *, const int32_t *, antloci_colony_problem *
@@ -101,17 +100,16 @@ def fit_probit(Context context, values, sign, double penalty):
 
 
 def grow_panel(Context context, model, const int32_t[::1] pool, int32_t kept, int32_t size):
-    """Return the pool's first `kept` genes and then its best, `size` in all, and their loss."""
+    """Return the pool's first `kept` genes and then its best, `size` in all."""
     cdef antloci_panel_model c = panel_model(model)
     cdef int32_t[::1] chosen = np.empty(size, np.int32)
-    cdef double loss = 0
     cdef antloci_status status
     with nogil:
         status = antloci_grow_panel(
-            &context.c, &c, &pool[0], pool.shape[0], kept, size, &chosen[0], &loss
+            &context.c, &c, &pool[0], pool.shape[0], kept, size, &chosen[0]
         )
     context.check(status)
-    return np.asarray(chosen), loss
+    return np.asarray(chosen)
 
 
 cdef class ScratchProblem(Problem):

@@ -1,0 +1,171 @@
+"""The ant colony as a selector and as a classifier."""
+
+from __future__ import annotations
+
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import softmax
+from sklearn.base import ClassifierMixin
+
+from antloci.core.checks import check_choice, check_count
+from antloci.core.seeds import resolve_seed
+from antloci.core.threads import resolve_threads, serial_blas
+from antloci.core.types import AnyArray, FloatArray, IntArray, Seed
+from antloci.expression import joint, published
+from antloci.expression.estimator import MAX_PANEL, TrainingSet, centred
+from antloci.expression.filters import PanelSelector
+from antloci.expression.multinomial import fit_multinomial
+from antloci.expression.probit import ProbitClassifier, class_probabilities
+from antloci.expression.search import Effort, Found
+
+METHODS = {
+    "auto": (joint.search_jointly, joint.ANTS, joint.ITERATIONS),
+    "published": (published.search_each_class, published.ANTS, published.ITERATIONS),
+}
+
+
+class AntColonySelector(PanelSelector):
+    """Choose a small panel of genes that together tell the classes apart.
+
+    Give it logged values; it standardises them itself. A missing value counts as its gene's
+    training mean, and a constant gene is never chosen.
+
+    Parameters
+    ----------
+    n_genes
+        The size of the whole panel. By default "auto" chooses it by inner cross-validation, and
+        "published" cuts each class's genes at the break in their pheromone.
+    method
+        "auto" scores the whole panel by how far apart it sets every pair of classes, and starts
+        from a greedy panel. "published" runs a colony for each class, whose ants fit a probit to
+        ten genes on three quarters of the samples and are scored on the rest.
+    ants, iterations
+        By default 20 and 20 for "auto", and 50 and 100 for "published".
+    random_state, n_jobs
+        The seed, and the threads (every usable core by default), which never change the result.
+
+    Attributes
+    ----------
+    panel_
+        A row a gene, best first: `gene`, the `class` that it serves, its `log_fold_change` in that
+        class against the rest, `frequency` and `pheromone`.
+    genes_, n_genes_
+        The panel's column numbers, best first, and their count.
+    ranking_
+        `genes_`, followed by the genes that would join the panel next.
+    frequency_
+        For every gene, how often it is chosen: by ten searches that each leave out a fifth of the
+        samples or, for "published", by the ants of the class that chose it most.
+    pheromone_
+        For every gene; for "published", the most that any class's colony left on it.
+    tuning_
+        The Brier scores that inner cross-validation compared. Having been chosen from, they are no
+        estimate of accuracy.
+
+    Examples
+    --------
+    >>> from antloci.expression.simulate import tumours
+    >>> data = tumours(samples=60, genes=300, classes=2, markers=1, effect=4, seed=1)
+    >>> selector = AntColonySelector(2, random_state=1).fit(data.expression, data.labels)
+    >>> set(selector.get_feature_names_out()) == set(data.markers.index)
+    True
+    """
+
+    def __init__(
+        self,
+        n_genes: int | None = None,
+        method: str = "auto",
+        *,
+        ants: int | None = None,
+        iterations: int | None = None,
+        random_state: Seed = None,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.n_genes = n_genes
+        self.method = method
+        self.ants = ants
+        self.iterations = iterations
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+        """Choose the panel. Samples of one group, such as a patient, are never split up."""
+        search, ants, iterations = METHODS[check_choice("method", self.method, METHODS)]
+        effort = Effort(
+            check_count("ants", ants if self.ants is None else self.ants),
+            check_count("iterations", iterations if self.iterations is None else self.iterations),
+            resolve_seed(self.random_state),
+            resolve_threads(self.n_jobs),
+        )
+        training = self._training_set(X, y, groups)
+        size = None if self.n_genes is None else training.panel_size(self.n_genes, MAX_PANEL)
+        found = search(training, size, effort)
+        self.ranking_: IntArray = training.genes[found.ranking]
+        self.frequency_ = training.for_every_gene(found.frequency)
+        self.pheromone_ = training.for_every_gene(found.pheromone)
+        self.tuning_ = found.tuning
+        self._keep_panel(
+            training,
+            found.panel,
+            found.serves,
+            frequency=self.frequency_,
+            pheromone=self.pheromone_,
+        )
+        self._fit_final_model(training, found)
+        return self
+
+    def _fit_final_model(self, training: TrainingSet, found: Found) -> None:
+        """A selector has none."""
+
+
+class AntColonyClassifier(ClassifierMixin, AntColonySelector):  # type: ignore[misc]
+    """Choose a panel as `AntColonySelector` does, and classify samples by it.
+
+    It has the selector's parameters, attributes and methods. The final model of "auto" is a
+    multinomial logistic regression, and that of "published" a probit for each class, on the genes
+    of that class.
+
+    Attributes
+    ----------
+    coef_, intercept_
+        The final model, for the genes in the order of `genes_`, after subtracting `means_` and
+        dividing by `spreads_`. It has a row for each class.
+
+    Examples
+    --------
+    >>> from antloci.expression.simulate import tumours
+    >>> data = tumours(samples=90, genes=300, classes=3, effect=4, seed=1)
+    >>> model = AntColonyClassifier(6, random_state=1).fit(data.expression[:60], data.labels[:60])
+    >>> model.score(data.expression[60:], data.labels[60:]) > 0.9
+    True
+    """
+
+    def _fit_final_model(self, training: TrainingSet, found: Found) -> None:
+        self.means_, self.spreads_ = training.means[self.genes_], training.spreads[self.genes_]
+        self.link_ = "probit" if found.own_genes else "logit"
+        values = training.values[found.panel].T
+        self.coef_ = np.zeros((training.n_classes, self.n_genes_))
+        self.intercept_ = np.zeros(training.n_classes)
+        for number, genes in enumerate(found.own_genes):
+            own = np.isin(found.panel, genes)
+            probit = ProbitClassifier(1 / published.PENALTY, n_jobs=1)
+            probit.fit(values[:, own], training.classes == number)
+            self.coef_[number, own], self.intercept_[number] = probit.coef_[0], probit.intercept_[0]
+        if not found.own_genes:
+            with serial_blas():
+                model = fit_multinomial(values, training.classes)
+            fitted = slice(-len(model.coef_), None)  # Of two classes, the first keeps its zeros.
+            self.coef_[fitted], self.intercept_[fitted] = model.coef_, model.intercept_
+
+    def predict_proba(self, X: ArrayLike) -> FloatArray:
+        """Return each sample's chance of each class."""
+        values = centred(self._values(X)[:, self.genes_], self.means_) / self.spreads_
+        scores = values @ self.coef_.T + self.intercept_
+        return class_probabilities(scores) if self.link_ == "probit" else softmax(scores, axis=1)
+
+    def predict(self, X: ArrayLike) -> AnyArray:
+        """Return each sample's likeliest class."""
+        likeliest = self.predict_proba(X).argmax(axis=1)
+        return np.asarray(self.classes_[likeliest])

@@ -1,0 +1,107 @@
+"""The latent variable model: a probit regression of each class against the rest."""
+
+from __future__ import annotations
+
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import log_ndtr, softmax
+from sklearn.base import ClassifierMixin
+
+from antloci._kernels import expression as kernels
+from antloci._kernels.base import Context
+from antloci.core.checks import check_number
+from antloci.core.errors import InputError
+from antloci.core.parallel import map_tasks
+from antloci.core.threads import serial_blas
+from antloci.core.types import AnyArray, FloatArray
+from antloci.expression.estimator import LabelledEstimator, centred
+
+MAX_TERMS = 5_000
+NULL_COMPONENT = 1e-10  # a singular value, as a share of the largest
+WORTH_THREADS = 1e7  # multiplications in one Newton step
+
+
+def class_probabilities(liabilities: FloatArray) -> FloatArray:
+    """Scale each class's chance against the rest, so that a sample's chances sum to 1."""
+    return np.asarray(softmax(log_ndtr(liabilities), axis=1))
+
+
+def _fit_class(
+    shared: tuple[FloatArray, FloatArray, float], index: int, context: Context
+) -> FloatArray:
+    values, signs, penalty = shared
+    return kernels.fit_probit(context, values, signs[index], penalty)
+
+
+class ProbitClassifier(ClassifierMixin, LabelledEstimator):  # type: ignore[misc]
+    """Probit regression with a Gaussian prior, which keeps it finite on separable data.
+
+    It maximises ``sum(log Phi(sign * (intercept + X @ coef))) - coef @ coef / (2 * C)`` for each
+    class against the rest, and predicts the likeliest class. Two classes need only one fit. With
+    more genes than samples it works on the principal components, which gives the same answer.
+
+    Parameters
+    ----------
+    C
+        The prior variance of a gene's coefficient; the intercept has no prior.
+    n_jobs
+        Threads; every usable core by default.
+
+    Attributes
+    ----------
+    coef_, intercept_
+        A row for each class, or one row for the second of two.
+
+    Examples
+    --------
+    >>> ProbitClassifier().fit([[0], [1], [4], [5]], list("aabb")).predict([[0.5], [6]]).tolist()
+    ['a', 'b']
+    """
+
+    def __init__(self, C: float = 1.0, *, n_jobs: int | None = None) -> None:
+        self.C = C
+        self.n_jobs = n_jobs
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Find the posterior mode."""
+        penalty = 1 / check_number("C", self.C, 1e-12, 1e12)
+        training = self._training_set(X, y)
+        values, axes = training.values * training.spreads[training.genes, None], None
+        if min(values.shape) > MAX_TERMS:
+            raise InputError(f"The probit's limit is {MAX_TERMS:,} genes or else samples.")
+        if values.shape[0] > values.shape[1]:
+            with serial_blas():
+                axes, lengths, scores = np.linalg.svd(values, full_matrices=False)
+            real = lengths > NULL_COMPONENT * lengths[0]
+            axes, values = axes[:, real], np.ascontiguousarray((lengths[:, None] * scores)[real])
+        fitted = range(training.n_classes) if training.n_classes > 2 else [1]
+        shared = values, np.array([training.signs(number) for number in fitted]), penalty
+        threads = self.n_jobs if values.size * len(values) > WORTH_THREADS else 1
+        fits = np.array(
+            list(map_tasks(_fit_class, shared, len(fitted), threads=threads, threaded=False))
+        )
+        slopes = fits[:, 1:] if axes is None else np.einsum("kc,gc->kg", fits[:, 1:], axes)
+        self.means_, self.coef_ = training.means, training.for_every_gene(slopes)
+        self.intercept_ = fits[:, 0] - (self.coef_ * self.means_).sum(axis=1)
+        return self
+
+    def decision_function(self, X: ArrayLike) -> FloatArray:
+        """Return the expected liabilities; with two classes, only the second's."""
+        liabilities = self._liabilities(X)
+        return liabilities[:, 1] if len(self.classes_) == 2 else liabilities
+
+    def predict_proba(self, X: ArrayLike) -> FloatArray:
+        """Return each sample's chance of each class."""
+        return class_probabilities(self._liabilities(X))
+
+    def predict(self, X: ArrayLike) -> AnyArray:
+        """Return each sample's likeliest class."""
+        likeliest = self._liabilities(X).argmax(axis=1)
+        return np.asarray(self.classes_[likeliest])
+
+    def _liabilities(self, X: ArrayLike) -> FloatArray:
+        values = centred(self._values(X), self.means_)
+        fitted: FloatArray = values @ self.coef_.T + (self.intercept_ + self.coef_ @ self.means_)
+        return np.hstack([-fitted, fitted]) if len(self.classes_) == 2 else fitted
