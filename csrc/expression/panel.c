@@ -133,7 +133,7 @@ antloci_status antloci_panel_grow(const antloci_context *context, antloci_panel 
 
 antloci_status antloci_grow_panel(const antloci_context *context, const antloci_panel_model *model,
                                   const int32_t *pool, int32_t candidates, int32_t kept,
-                                  int32_t size, int32_t *chosen)
+                                  int32_t size, int32_t *chosen, double *loss)
 {
     int valid = model->classes >= 2 && kept >= 0 && kept <= size && size >= 1 &&
                 size <= candidates && candidates <= model->genes;
@@ -147,6 +147,7 @@ antloci_status antloci_grow_panel(const antloci_context *context, const antloci_
     antloci_status status =
         arena.failed ? ANTLOCI_NO_MEMORY
                      : antloci_panel_grow(context, &panel, pool, candidates, kept, size, chosen);
+    *loss = panel.loss;
     antloci_arena_free(&arena);
     return status;
 }

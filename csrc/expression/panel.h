@@ -48,10 +48,10 @@ antloci_status antloci_panel_grow(const antloci_context *context, antloci_panel 
                                   const int32_t *pool, int32_t candidates, int32_t kept,
                                   int32_t size, int32_t *chosen);
 
-/* The same with its own memory. */
+/* The same with its own memory, and with the loss of the whole panel. */
 antloci_status antloci_grow_panel(const antloci_context *context, const antloci_panel_model *model,
                                   const int32_t *pool, int32_t candidates, int32_t kept,
-                                  int32_t size, int32_t *chosen);
+                                  int32_t size, int32_t *chosen, double *loss);
 
 /* For the tiles from `first` to before `end`: take the newest gene out of the others; and find the
  * loss with each gene added. */

@@ -1,3 +1,4 @@
+#include "expression/multinomial.h"
 #include "expression/panel.h"
 #include "expression/probit.h"
 #include "tests/harness.h"
@@ -13,6 +14,17 @@ static antloci_status intercept_alone_gives_the_share_of_the_class(void)
     antloci_class_data data = {.samples = SAMPLES, .sign = SIGN, .penalty = 1};
     antloci_status status = antloci_fit_probit(NULL, &data, &intercept);
     CHECK(status || fabs(0.5 * erfc(-intercept / sqrt(2)) - 2.0 / 6) < 1e-8);
+    return status;
+}
+
+static antloci_status intercepts_alone_give_the_odds_of_the_classes(void)
+{
+    int32_t labels[SAMPLES] = {0, 1, 1, 2, 2, 2};
+    double intercepts[3];
+    antloci_status status =
+        antloci_fit_multinomial(NULL, NULL, 0, SAMPLES, labels, 3, 1, intercepts);
+    for (int k = 1; !status && k < 3; k++)
+        CHECK_NEAR(exp(intercepts[k] - intercepts[0]), k + 1, 0.01);
     return status;
 }
 
@@ -57,8 +69,10 @@ static const antloci_panel_model MODEL = {GENES,     1,       2,    RESIDUALS, M
 static antloci_status growth_takes_the_marker_and_then_its_partner(void)
 {
     int32_t chosen[2];
-    antloci_status status = antloci_grow_panel(NULL, &MODEL, NULL, GENES, 0, 2, chosen);
+    double loss;
+    antloci_status status = antloci_grow_panel(NULL, &MODEL, NULL, GENES, 0, 2, chosen, &loss);
     CHECK(status || (chosen[0] == MARKER && chosen[1] == PARTNER));
+    CHECK(status || fabs(loss - 1 / (2 + 1 / (1 - 0.8 * 0.8))) < 1e-6);
     return status;
 }
 
@@ -80,11 +94,13 @@ static antloci_status panel_colony_leaves_a_poor_start(void)
 int main(void)
 {
     check_survives_failed_allocations(intercept_alone_gives_the_share_of_the_class);
+    check_survives_failed_allocations(intercepts_alone_give_the_odds_of_the_classes);
     check_survives_failed_allocations(class_colony_finds_the_marker);
     check_survives_failed_allocations(growth_takes_the_marker_and_then_its_partner);
     check_survives_failed_allocations(panel_colony_leaves_a_poor_start);
 
     int32_t beyond = GENES, chosen;
-    CHECK(antloci_grow_panel(NULL, &MODEL, &beyond, 1, 0, 1, &chosen) == ANTLOCI_BAD_ARGUMENT);
+    CHECK(antloci_grow_panel(NULL, &MODEL, &beyond, 1, 0, 1, &chosen, &(double){0}) ==
+          ANTLOCI_BAD_ARGUMENT);
     return 0;
 }

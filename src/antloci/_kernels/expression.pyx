@@ -1,4 +1,4 @@
-"""The probit fit, the joint score of a gene panel, and the colonies' problems."""
+"""The probit and multinomial fits, the joint score of a gene panel, and the colonies' problems."""
 
 from libc.stdint cimport int32_t
 
@@ -37,6 +37,19 @@ cdef extern from "expression/probit.h" nogil:
     )
 
 
+cdef extern from "expression/multinomial.h" nogil:
+    antloci_status antloci_fit_multinomial(
+        const antloci_context *,
+        const double *,
+        int32_t,
+        int32_t,
+        const int32_t *,
+        int32_t,
+        double,
+        double *,
+    )
+
+
 cdef extern from "expression/panel.h" nogil:
     ctypedef struct antloci_panel_model:
         int32_t genes, samples, classes
@@ -59,6 +72,7 @@ cdef extern from "expression/panel.h" nogil:
         int32_t,
         int32_t,
         int32_t *,
+        double *,
     )
     antloci_status antloci_panel_colony_init(
         antloci_panel_colony *, antloci_arena *, const int32_t *, antloci_colony_problem *
@@ -99,17 +113,33 @@ def fit_probit(Context context, values, sign, double penalty):
     return np.asarray(coefficients)
 
 
+def fit_multinomial(
+    Context context, const double[:, ::1] values, const int32_t[::1] labels, double penalty
+):
+    """Return each class's intercept and slopes. `values` is genes x samples."""
+    cdef int32_t genes = values.shape[0], samples = values.shape[1], classes = np.max(labels) + 1
+    cdef double[:, ::1] fitted = np.empty((classes, genes + 1))
+    cdef antloci_status status
+    with nogil:
+        status = antloci_fit_multinomial(
+            &context.c, &values[0, 0], genes, samples, &labels[0], classes, penalty, &fitted[0, 0]
+        )
+    context.check(status)
+    return np.asarray(fitted)
+
+
 def grow_panel(Context context, model, const int32_t[::1] pool, int32_t kept, int32_t size):
-    """Return the pool's first `kept` genes and then its best, `size` in all."""
+    """Return the pool's first `kept` genes and then its best, `size` in all, and their loss."""
     cdef antloci_panel_model c = panel_model(model)
     cdef int32_t[::1] chosen = np.empty(size, np.int32)
+    cdef double loss = 0
     cdef antloci_status status
     with nogil:
         status = antloci_grow_panel(
-            &context.c, &c, &pool[0], pool.shape[0], kept, size, &chosen[0]
+            &context.c, &c, &pool[0], pool.shape[0], kept, size, &chosen[0], &loss
         )
     context.check(status)
-    return np.asarray(chosen)
+    return np.asarray(chosen), loss
 
 
 cdef class ScratchProblem(Problem):

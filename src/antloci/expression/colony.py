@@ -11,13 +11,13 @@ from sklearn.base import ClassifierMixin
 
 from antloci.core.checks import check_choice, check_count
 from antloci.core.seeds import resolve_seed
-from antloci.core.threads import resolve_threads, serial_blas
+from antloci.core.threads import kernel_context, resolve_threads
 from antloci.core.types import AnyArray, FloatArray, IntArray, Seed
 from antloci.expression import joint, published
 from antloci.expression.estimator import MAX_PANEL, TrainingSet, centred
 from antloci.expression.filters import PanelSelector
 from antloci.expression.multinomial import fit_multinomial
-from antloci.expression.probit import ProbitClassifier, class_probabilities
+from antloci.expression.probit import class_probabilities
 from antloci.expression.search import Effort, Found
 
 METHODS = {
@@ -131,7 +131,7 @@ class AntColonyClassifier(ClassifierMixin, AntColonySelector):  # type: ignore[m
     ----------
     coef_, intercept_
         The final model, for the genes in the order of `genes_`, after subtracting `means_` and
-        dividing by `spreads_`. It has a row for each class.
+        dividing by `spreads_`. It has a row for each class, and `link_` is "logit" or "probit".
 
     Examples
     --------
@@ -145,19 +145,12 @@ class AntColonyClassifier(ClassifierMixin, AntColonySelector):  # type: ignore[m
     def _fit_final_model(self, training: TrainingSet, found: Found) -> None:
         self.means_, self.spreads_ = training.means[self.genes_], training.spreads[self.genes_]
         self.link_ = "probit" if found.own_genes else "logit"
-        values = training.values[found.panel].T
-        self.coef_ = np.zeros((training.n_classes, self.n_genes_))
-        self.intercept_ = np.zeros(training.n_classes)
-        for number, genes in enumerate(found.own_genes):
-            own = np.isin(found.panel, genes)
-            probit = ProbitClassifier(1 / published.PENALTY, n_jobs=1)
-            probit.fit(values[:, own], training.classes == number)
-            self.coef_[number, own], self.intercept_[number] = probit.coef_[0], probit.intercept_[0]
-        if not found.own_genes:
-            with serial_blas():
-                model = fit_multinomial(values, training.classes)
-            fitted = slice(-len(model.coef_), None)  # Of two classes, the first keeps its zeros.
-            self.coef_[fitted], self.intercept_[fitted] = model.coef_, model.intercept_
+        with kernel_context(1) as context:
+            if found.own_genes:
+                fitted = published.fit_own_probits(context, training, found)
+            else:
+                fitted = fit_multinomial(context, training.values[found.panel], training.classes)
+        self.intercept_, self.coef_ = fitted[:, 0], fitted[:, 1:]
 
     def predict_proba(self, X: ArrayLike) -> FloatArray:
         """Return each sample's chance of each class."""

@@ -17,7 +17,7 @@ from antloci.core.types import FloatArray, IntArray
 from antloci.expression.estimator import TrainingSet
 from antloci.expression.filters import colony_prior
 from antloci.expression.folds import held_out_sets
-from antloci.expression.multinomial import held_out_chances
+from antloci.expression.multinomial import held_out_brier
 from antloci.expression.search import Effort, Found, candidate_sizes
 from antloci.expression.separation import Floats, Genes, SeparationModel, gene_doubts
 from antloci.search.colony import AntColony
@@ -27,7 +27,7 @@ CANDIDATES = 128  # genes that an ant draws to fill its gaps
 FOLDS = 5
 # Full shrinkage suits most real data. Less lets a gene count that only cancels another's noise.
 SHRINKAGES = (1.0, 0.2, 0.02)
-CLEARLY_BETTER = 2.0  # standard errors by which less shrinkage must win
+CLEARLY_BETTER = 1.5  # standard errors by which less shrinkage must win
 TRIAL_GENES_PER_CLASS = 3  # the size at which shrinkage is chosen, if none was given
 NEGLIGIBLE_LOSS = 0.01  # in the Brier score
 
@@ -56,18 +56,12 @@ def _run_fold(folds: _Folds, index: int, context: Context) -> tuple[Genes, Float
     model = SeparationModel.estimate(
         np.delete(folds.values, held_out, axis=1), np.delete(classes, held_out)
     )
-    panels = np.array(
-        [
-            model.shrunk(folds.doubts, share).grow(context, folds.largest)
-            for share in folds.shrinkages
-        ]
-    )
-    truth = np.eye(classes.max() + 1)[classes[held_out]]
+    shrunk = (model.shrunk(folds.doubts, share) for share in folds.shrinkages)
+    panels = np.array([each.greedy_panel(context, folds.largest) for each in shrunk])
     losses = np.empty((len(panels), len(folds.sizes), len(held_out)))
     for panel, by_size in zip(panels, losses, strict=True):
         for row, size in enumerate(folds.sizes):
-            chances = held_out_chances(folds.values[panel[:size]].T, classes, held_out)
-            by_size[row] = ((chances - truth) ** 2).sum(axis=1)
+            by_size[row] = held_out_brier(context, folds.values[panel[:size]], classes, held_out)
     return panels, losses
 
 
@@ -128,7 +122,7 @@ def search_jointly(training: TrainingSet, size: int | None, effort: Effort) -> F
         shrinkage, size, frequency, tuning = _tune(training, values, doubts, size, effort)
     with kernel_context(effort.threads, blas=True) as context:
         model = SeparationModel.estimate(values, training.classes).shrunk(doubts, shrinkage)
-        start = model.grow(context, size)
+        start = model.greedy_panel(context, size)
         colony = AntColony(len(values), size, effort.ants, colony_prior(training).max(axis=0))
         trail = colony.search(
             context,

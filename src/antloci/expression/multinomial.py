@@ -1,21 +1,44 @@
-"""The final model of the default method, and of the filter that it is compared with."""
+"""The final model of the default method, and of the filter that it is compared with.
+
+It is scikit-learn's default logistic regression. A nested cross-validation fits it hundreds of
+times, so it is compiled here, where a small fit takes microseconds and releases the GIL.
+"""
 
 import numpy as np
-from sklearn import config_context
-from sklearn.linear_model import LogisticRegression
+from scipy.special import softmax
 
+from antloci._kernels import expression as kernels
+from antloci._kernels.base import Context
 from antloci.core.types import AnyArray, FloatArray, IntArray
 
 
-def fit_multinomial(values: AnyArray, classes: IntArray) -> LogisticRegression:
-    """Fit scikit-learn's default logistic regression to standardised samples x genes."""
-    with config_context(assume_finite=True, skip_parameter_validation=True):
-        return LogisticRegression(max_iter=1_000).fit(np.asarray(values, np.float64), classes)
+def fit_multinomial(context: Context, values: AnyArray, classes: IntArray) -> FloatArray:
+    """Return each class's intercept and slopes, from standardised genes x samples.
+
+    A class that has no sample gets an intercept of minus infinity.
+    """
+    present, numbers = np.unique(classes, return_inverse=True)
+    # Two classes split one slope between them, which halves its square.
+    penalty = 2.0 if len(present) == 2 else 1.0
+    coefficients = np.zeros((present[-1] + 1, 1 + len(values)))
+    coefficients[:, 0] = -np.inf
+    coefficients[present] = kernels.fit_multinomial(
+        context, np.ascontiguousarray(values, float), numbers.astype(np.int32), penalty
+    )
+    return coefficients
 
 
-def held_out_chances(values: AnyArray, classes: IntArray, held_out: IntArray) -> FloatArray:
-    """Train on the other samples, and return the held-out ones' chance of every class."""
-    model = fit_multinomial(np.delete(values, held_out, axis=0), np.delete(classes, held_out))
-    chances = np.zeros((len(held_out), classes.max() + 1))
-    chances[:, model.classes_] = model.predict_proba(values[held_out])
-    return chances
+def multinomial_chances(coefficients: FloatArray, values: AnyArray) -> FloatArray:
+    """Return samples x classes of probabilities, from genes x samples."""
+    return np.asarray(softmax(coefficients[:, 0] + values.T @ coefficients[:, 1:].T, axis=1))
+
+
+def held_out_brier(
+    context: Context, values: AnyArray, classes: IntArray, held_out: IntArray
+) -> FloatArray:
+    """Train on the other samples, and return each held-out one's Brier score."""
+    trains = np.delete(np.arange(len(classes)), held_out)
+    coefficients = fit_multinomial(context, values[:, trains], classes[trains])
+    chances = multinomial_chances(coefficients, values[:, held_out])
+    is_own = np.equal.outer(classes[held_out], np.arange(len(coefficients)))
+    return np.asarray(1 + (chances * (chances - 2 * is_own)).sum(axis=1))

@@ -3,6 +3,7 @@
 import numpy as np
 
 from antloci._kernels import expression as kernels
+from antloci._kernels.base import Context
 from antloci.core.seeds import child_seed, stream
 from antloci.core.threads import kernel_context
 from antloci.core.types import FloatArray, IntArray
@@ -85,3 +86,13 @@ def search_each_class(training: TrainingSet, size: int | None, effort: Effort) -
 def _depth(ranking: IntArray, panel: IntArray, picked: IntArray) -> int:
     """Count a ranking's genes down to its last pick; a class with none gets the whole panel."""
     return int(np.flatnonzero(np.isin(ranking, picked))[-1]) + 1 if len(picked) else len(panel)
+
+
+def fit_own_probits(context: Context, training: TrainingSet, found: Found) -> FloatArray:
+    """Return each class's intercept and slopes, which are 0 for the panel's other genes."""
+    fitted = np.zeros((training.n_classes, 1 + len(found.panel)))
+    for number, genes in enumerate(found.own_genes):
+        is_own = np.isin(found.panel, genes)
+        values, signs = training.values[found.panel[is_own]], training.signs(number)
+        fitted[number, np.r_[True, is_own]] = kernels.fit_probit(context, values, signs, PENALTY)
+    return fitted

@@ -10,6 +10,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from antloci._kernels import expression as kernels
@@ -25,6 +26,8 @@ DOUBT_FOR_STANDING_ALONE = 0.7
 MOST_DOUBT = 3  # times the typical gene's, in either respect
 PATTERN_RIDGE = 0.3  # times the mean eigenvalue
 CORRELATION_LOST = 0.5  # at full shrinkage
+ANCHORS = 200  # genes whose partners are sought
+MOST_PAIRS = 3  # that start a panel
 
 
 def gene_doubts(values: Floats, spreads: FloatArray) -> Floats:
@@ -77,11 +80,38 @@ class SeparationModel:
         pool = np.arange(len(self.means), dtype=np.int32)
         if kept is not None:
             pool = np.concatenate([kept, np.delete(pool, kept)])
-        return kernels.grow_panel(context, self, pool, 0 if kept is None else len(kept), size)
+        return kernels.grow_panel(context, self, pool, 0 if kept is None else len(kept), size)[0]
+
+    def loss(self, context: Context, genes: Genes) -> float:
+        return kernels.grow_panel(context, self, genes, len(genes), len(genes))[1]
 
     def rank(self, context: Context, genes: Genes) -> Genes:
         """Put a panel in order, each gene the best addition to those before it."""
-        return kernels.grow_panel(context, self, genes, 0, len(genes))
+        return kernels.grow_panel(context, self, genes, 0, len(genes))[0]
+
+    def _likely_partners(self) -> Genes:
+        """Pair each of the best single genes with the gene that shares most of its noise."""
+        precisions = 1 / self.variances
+        alone = self.means.var(axis=1) * precisions
+        anchors = np.argsort(-alone, kind="stable")[:ANCHORS]
+        shared = np.abs(self.residuals[anchors] @ self.residuals.T)
+        shared *= np.sqrt(precisions)
+        shared[np.arange(len(anchors)), anchors] = -1
+        return np.column_stack([anchors, shared.argmax(axis=1)]).astype(np.int32)
+
+    def greedy_panel(self, context: Context, size: int) -> Genes:
+        """Grow a panel, from pairs of partners if those beat the two genes that come first.
+
+        Two genes that are strong only together would otherwise never get a start. Under full
+        shrinkage there are no such genes.
+        """
+        if size < 2 or self.coupling <= 1 - CORRELATION_LOST:
+            return self.grow(context, size)
+        first, partners = self.grow(context, 2), self._likely_partners()
+        losses = np.array([self.loss(context, pair) for pair in partners])
+        better = np.argsort(losses, kind="stable")[: (losses < self.loss(context, first)).sum()]
+        kept = pd.unique(partners[better[: min(size // 2, MOST_PAIRS)]].ravel())
+        return self.grow(context, size, kept)
 
     def classes_served(self, genes: Genes) -> IntArray:
         """Return the class in whose linear discriminant each gene weighs most."""
