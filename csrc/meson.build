@@ -18,6 +18,7 @@ foreach folder : [
   'search/pareto',
   'search/grammar',
   'genotypes',
+  'tables',
   'epistasis',
   'epistasis/association',
   'epistasis/genn',

@@ -4,5 +4,6 @@
 
 #include "antloci/base.h"
 #include "antloci/colony.h"
+#include "antloci/epistasis.h"
 
 #endif

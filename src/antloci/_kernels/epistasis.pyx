@@ -1,6 +1,6 @@
 """Bit planes of genotypes, and the tests and scans for interactions."""
 
-from libc.stdint cimport int32_t, uint8_t
+from libc.stdint cimport int8_t, int32_t, int64_t, uint8_t, uint64_t
 
 from antloci._kernels.base cimport Context, antloci_context, antloci_status
 
@@ -26,6 +26,52 @@ cdef extern from "epistasis/planes.h" nogil:
         const antloci_context *, const antloci_planes *, const int32_t *, int32_t,
         const int32_t *, int32_t, double *,
     )
+
+cdef extern from "epistasis/interactions/scan.h" nogil:
+    ctypedef struct antloci_study:
+        pass
+
+    ctypedef struct antloci_hit:
+        pass
+
+    ctypedef struct antloci_scan_options:
+        int32_t order, test, top, most
+        double always, floor
+        int64_t part, parts
+
+    antloci_status antloci_study_create(
+        const antloci_context *, const uint8_t *, int32_t, int32_t, const int8_t *,
+        const int32_t *, antloci_study **,
+    )
+    void antloci_study_free(antloci_study *)
+    antloci_status antloci_scan_sets(
+        const antloci_context *, const antloci_study *, const antloci_scan_options *,
+        antloci_hit *, int32_t *,
+    )
+    antloci_status antloci_extend_sets(
+        const antloci_context *, const antloci_study *, const antloci_scan_options *,
+        const int32_t *, int32_t, antloci_hit *, int32_t *,
+    )
+    antloci_status antloci_send_ants(
+        const antloci_context *, const antloci_study *, const antloci_scan_options *,
+        const int32_t *, int32_t, int64_t, uint64_t, antloci_hit *, int32_t *, int64_t *,
+    )
+    antloci_status antloci_scan_permutations(
+        const antloci_context *, const antloci_study *, const antloci_scan_options *,
+        const int8_t *, int32_t, antloci_hit *,
+    )
+    antloci_status antloci_test_sets(
+        const antloci_context *, const antloci_study *, int32_t, int32_t, const int32_t *, int32_t,
+        antloci_hit *,
+    )
+    antloci_status antloci_refit_sets(
+        const antloci_context *, const antloci_study *, int, int, const double *, int32_t,
+        const int8_t *, int, antloci_hit *, int32_t,
+    )
+
+HIT = np.dtype(
+    [("snps", "i4", 5), ("df", "i4"), ("statistic", "f8"), ("tested", "f8"), ("evidence", "f8")]
+)
 
 
 def chi_square_evidence(const double[::1] statistics, const int32_t[::1] df):
@@ -66,3 +112,109 @@ cdef class Planes:
             )
         context.check(status)
         return np.asarray(values)
+
+
+cdef antloci_hit *address(hits):
+    cdef uint8_t[::1] memory = hits.reshape(-1).view(np.uint8)
+    return <antloci_hit *>&memory[0]
+
+
+cdef class Scanner:
+    """An antloci_study. `options` are the fields of antloci_scan_options, as a dict."""
+
+    cdef antloci_study *c
+    cdef tuple arrays
+
+    def __init__(
+        self, const uint8_t[:, ::1] packed, const int8_t[::1] status, const int32_t[::1] strata,
+        Context context=None,
+    ):
+        context = context or Context()
+        self.arrays = (packed.base, status.base, strata.base)
+        cdef antloci_status failure
+        with nogil:
+            failure = antloci_study_create(
+                &context.c, &packed[0, 0], packed.shape[0], status.shape[0], &status[0],
+                &strata[0], &self.c,
+            )
+        context.check(failure)
+
+    def __dealloc__(self):
+        antloci_study_free(self.c)
+
+    def __reduce__(self):
+        return Scanner, self.arrays
+
+    def scan(self, Context context, antloci_scan_options options, const int32_t[:, ::1] prefixes):
+        """Scan all sets, or only those that extend `prefixes` if these are given."""
+        hits = np.empty(max(options.top, options.most), HIT)
+        cdef antloci_hit *out = address(hits)
+        cdef bint everything = prefixes is None
+        cdef int32_t count
+        cdef antloci_status status
+        with nogil:
+            if everything:
+                status = antloci_scan_sets(&context.c, self.c, &options, out, &count)
+            else:
+                status = antloci_extend_sets(
+                    &context.c, self.c, &options, &prefixes[0, 0], prefixes.shape[0], out, &count
+                )
+        context.check(status)
+        return hits[:count].copy()
+
+    def send_ants(
+        self, Context context, antloci_scan_options options, const int32_t[:, ::1] starts,
+        int64_t budget, uint64_t seed,
+    ):
+        hits = np.empty(max(options.top, options.most), HIT)
+        cdef antloci_hit *out = address(hits)
+        cdef int32_t count
+        cdef int64_t evaluations
+        cdef antloci_status status
+        with nogil:
+            status = antloci_send_ants(
+                &context.c, self.c, &options, &starts[0, 0], starts.shape[0], budget, seed, out,
+                &count, &evaluations,
+            )
+        context.check(status)
+        return hits[:count].copy(), evaluations
+
+    def scan_permutations(
+        self, Context context, antloci_scan_options options, const int8_t[:, ::1] statuses
+    ):
+        hits = np.empty((statuses.shape[0], options.top), HIT)
+        cdef antloci_hit *out = address(hits)
+        cdef antloci_status status
+        with nogil:
+            status = antloci_scan_permutations(
+                &context.c, self.c, &options, &statuses[0, 0], statuses.shape[0], out
+            )
+        context.check(status)
+        return hits
+
+    def test(self, Context context, const int32_t[:, ::1] sets, int32_t test):
+        hits = np.empty(sets.shape[0], HIT)
+        cdef antloci_hit *out = address(hits)
+        cdef antloci_status status
+        with nogil:
+            status = antloci_test_sets(
+                &context.c, self.c, sets.shape[1], test, &sets[0, 0], sets.shape[0], out
+            )
+        context.check(status)
+        return hits
+
+    def refit(
+        self, Context context, hits, int order, int test, const double[:, ::1] design,
+        const int8_t[::1] outcome, bint best_only,
+    ):
+        hits = hits.copy()
+        cdef antloci_hit *out = address(hits)
+        cdef int32_t count = len(hits)
+        cdef antloci_status status
+        with nogil:
+            status = antloci_refit_sets(
+                &context.c, self.c, order, test, &design[0, 0], design.shape[0], &outcome[0],
+                best_only, out, count,
+            )
+        context.check(status)
+        return hits

@@ -27,6 +27,7 @@ foreach name : [
   'pareto',
   'grammar',
   'genotypes',
+  'tables',
   'epistasis',
   'association',
   'genn',

@@ -1,0 +1,234 @@
+"""`find_interactions`."""
+
+import logging
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from antloci.core.checks import check_choice, check_count
+from antloci.core.errors import InputError, counted
+from antloci.core.permutation import max_t_p_values
+from antloci.core.seeds import resolve_seed
+from antloci.core.threads import kernel_context
+from antloci.core.types import FloatArray, IntArray, Seed
+from antloci.data.genotypes import GenotypeData
+from antloci.epistasis.chi_square import evidence
+from antloci.epistasis.interactions.estimate import announce_duration
+from antloci.epistasis.interactions.result import SIGNIFICANCE, InteractionResult
+from antloci.epistasis.interactions.scan import TESTS, Hits, best_first
+from antloci.epistasis.interactions.search import Search
+from antloci.epistasis.interactions.signals import Signals, carriers, find_signals
+from antloci.epistasis.interactions.structure import ancestry_axes, calibrate, inflation
+from antloci.epistasis.study import SampleValues, Study, prepare_study
+
+log = logging.getLogger(__name__)
+
+MAX_ORDER = 5
+MAX_TOP = 10**7
+MAX_PERMUTATIONS = 10**6
+MAX_SAMPLES = 2**24
+MAX_SCANNED = 10**16
+RISK_TABLES = 100
+
+
+@dataclass(frozen=True)
+class _Request:
+    order: int
+    test: str
+    top: int
+    permutations: int
+    evaluations: int | None
+    ld: str
+    seed: int
+    threads: int | None
+    progress: bool
+
+
+def find_interactions(
+    genotypes: GenotypeData,
+    status: SampleValues = "status",
+    order: int = 2,
+    test: str = "interaction",
+    method: str = "auto",
+    top: int = 100,
+    permutations: int = 0,
+    strata: SampleValues | None = None,
+    covariates: SampleValues | None = None,
+    evaluations: int = 10**9,
+    ld: str = "auto",
+    *,
+    seed: Seed = None,
+    threads: int | None = None,
+    progress: bool = False,
+) -> InteractionResult:
+    """Find the sets of SNPs whose genotypes act together on case status.
+
+    Parameters
+    ----------
+    genotypes
+        A `Genotypes`, a DataFrame or an array of 0, 1 and 2, with -1 or NaN where missing.
+    status, strata, covariates
+        Names of sample columns, Series or DataFrames (joined by id), or arrays.
+    order
+        SNPs in a set, from 2 to 5.
+    test
+        "interaction" tests a set against the model with all its lower-order effects. "joint" tests
+        it against no effect at all, so one strong SNP lifts every set that holds it.
+    method
+        "exhaustive" tests every set and "ants" up to `evaluations` of them. "auto" scans all
+        pairs, and larger sets if there are no more than `evaluations`.
+    top
+        The most rows to return.
+    permutations
+        With 0, `p_adjusted` is Bonferroni's over all sets. Otherwise the whole search is redone on
+        each permutation of the status, within strata and groups of like covariates.
+    ld
+        "auto" moves sets of linked SNPs to `.linked` and keeps one row for each signal. "ignore"
+        lists every set as it is.
+
+    Examples
+    --------
+    >>> from antloci.epistasis import simulate
+    >>> data = simulate.case_control(simulate.xor(), n_snps=200, seed=1)
+    >>> best = find_interactions(data.genotypes, "status").table.iloc[0]
+    >>> {best.snp_1, best.snp_2} == set(data.causal), bool(best.p_adjusted < 0.05)
+    (True, True)
+    """
+    order = check_count("order", order, 2, MAX_ORDER)
+    method = check_choice("method", method, ("auto", "exhaustive", "ants"))
+    request = _Request(
+        order,
+        check_choice("test", test, TESTS),
+        check_count("top", top, 1, MAX_TOP),
+        check_count("permutations", permutations, 0, MAX_PERMUTATIONS),
+        check_count("evaluations", evaluations, 1, MAX_SCANNED),
+        check_choice("ld", ld, ("auto", "ignore")),
+        resolve_seed(seed),
+        threads,
+        progress,
+    )
+    study = prepare_study(genotypes, status, strata, covariates)
+    if _scans_everything(study, order, method, evaluations):
+        request = replace(request, evaluations=None)
+    result = _analyse(study, request, correct=False)
+    if not (
+        result.calibration.is_inflated and (result.table["p_adjusted"] < 2 * SIGNIFICANCE).any()
+    ):
+        return result
+
+    axes = ancestry_axes(study)
+    log.info(
+        "Genomic inflation is %.2f, so the search is redone with %s of ancestry as covariates.",
+        result.inflation,
+        counted(axes.shape[1], "axis", "axes"),
+    )
+    if axes.shape[1]:
+        groups = study.strata if study.n_strata > 1 else None
+        study = prepare_study(
+            study.genotypes, study.status, groups, np.hstack([study.covariates, axes])
+        )
+    adjusted = _analyse(study, request, correct=True)
+    return replace(adjusted, inflation=result.inflation, ancestry_axes=axes.shape[1])
+
+
+def _scans_everything(study: Study, order: int, method: str, evaluations: int) -> bool:
+    samples, snps = study.genotypes.shape
+    if snps < order:
+        raise InputError(f"Sets of {order} need at least {order} SNPs that vary; there are {snps}.")
+    if samples > MAX_SAMPLES:
+        raise InputError(f"There are {samples:,} samples, and the limit is {MAX_SAMPLES:,}.")
+    space = math.comb(snps, order)
+    if method == "exhaustive" and space > MAX_SCANNED:
+        raise InputError(f'{float(space):.1e} sets are too many to scan. Use method="ants".')
+    return method == "exhaustive" or (method == "auto" and (order == 2 or space <= evaluations))
+
+
+def _analyse(study: Study, request: _Request, correct: bool) -> InteractionResult:
+    """Search once. With `correct`, inflation that remains is divided out of the statistics."""
+    with kernel_context(request.threads) as context:
+        search = Search.plan(
+            context,
+            study,
+            request.order,
+            request.test,
+            request.top,
+            request.evaluations,
+            request.seed,
+            request.permutations,
+        )
+        scan = search.scan
+        announce_duration(context, search)
+        hits, tested = search.run(request.threads, request.progress)
+        calibration = calibrate(context, search)
+        control = (
+            max(1.0, inflation(calibration.sets)) if correct and calibration.is_inflated else 1.0
+        )
+        if control > 1:
+            hits["evidence"] = evidence(hits["tested"] / control, hits["df"])
+            hits = best_first(hits)
+        cores = carriers(context, scan, hits) if request.ld == "auto" else None
+        if cores is None:
+            signals = Signals(list(range(min(len(hits), request.top))), [], [], [])
+        else:
+            signals = find_signals(context, study, scan, hits, cores, request.top)
+
+    listed = hits[signals.leaders + signals.linked]
+    rows = _table(study, scan.sets(listed), listed, _adjust(search, request, listed["evidence"]))
+    table = rows.iloc[: len(signals.leaders)].copy()
+    if cores is not None:
+        table["proxies"] = np.array(signals.proxies, int)
+        if request.test == "joint":
+            names = study.genotypes.snps.index
+            table["carried_by"] = [tuple(names[core[core >= 0]]) for core in cores[signals.leaders]]
+    linked = rows.iloc[len(signals.leaders) :].assign(reason=signals.reasons)
+    return InteractionResult(
+        table=table,
+        linked=linked.reset_index(drop=True),
+        order=request.order,
+        test=request.test,
+        method="exhaustive" if request.evaluations is None else "ants",
+        space=scan.space,
+        evaluations=tested,
+        permutations=request.permutations,
+        seed=request.seed,
+        inflation=calibration.inflation,
+        genomic_control=control,
+        calibration=calibration,
+        leading_evidence=hits["evidence"][:1000].copy(),
+        counts=[
+            _cell_counts(study, snps) for snps in scan.sets(hits[signals.leaders[:RISK_TABLES]])
+        ],
+    )
+
+
+def _adjust(search: Search, request: _Request, observed: FloatArray) -> FloatArray:
+    if not request.permutations:
+        return np.exp(np.minimum(math.log(search.scan.space) - observed, 0))
+    # A permutation's maximum matters only if it reaches a listed set.
+    floor = 0.999 * float(observed.min())
+    return max_t_p_values(observed, search.null_maxima(floor, request.threads, request.progress))
+
+
+def _table(study: Study, sets: IntArray, hits: Hits, p_adjusted: FloatArray) -> pd.DataFrame:
+    names = study.genotypes.snps.index
+    return pd.DataFrame(
+        {f"snp_{slot}": names[snps] for slot, snps in enumerate(sets.T, 1)}
+        | {
+            "statistic": hits["statistic"],
+            "df": hits["df"].astype(int),
+            "p_value": np.exp(-hits["evidence"]),
+            "p_adjusted": p_adjusted,
+        }
+    )
+
+
+def _cell_counts(study: Study, snps: IntArray) -> IntArray:
+    """Return controls and cases by genotype, with an axis for each SNP."""
+    calls = study.genotypes.block(snps)
+    shape = (2,) + (3,) * len(snps)
+    cells = np.ravel_multi_index(
+        tuple(np.vstack([study.status, calls])[:, (calls >= 0).all(axis=0)]), shape
+    )
+    return np.bincount(cells, minlength=math.prod(shape)).reshape(shape)
