@@ -66,7 +66,7 @@ ANTLOCI_INLINE i32x8 screen(const antloci_worker *worker, int prefix_cells, size
                             const antloci_keeper *keeper, int v)
 {
     f32x8 excess[MAX_CELLS], variance[MAX_CELLS], share = f32x8_all(0.5f), statistic = {0};
-    for (size_t s = 0; s < strata; s++) {
+    for (size_t s = 0; s == 0 || s < strata; s++) {
         const f32x8 *controls = counts_of(worker, prefix_cells, 2 * s, 0, 0) + v;
         const f32x8 *cases = counts_of(worker, prefix_cells, 2 * s + 1, 0, 0) + v;
         f32x8 n_controls = {0}, n_cases = {0};

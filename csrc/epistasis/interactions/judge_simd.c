@@ -210,7 +210,7 @@ void ANTLOCI_KERNEL(antloci_enqueue)(antloci_worker *worker, antloci_keeper *kee
     /* The SNPs are put in rising order, so that a set rounds alike however it was reached. */
     int lane = worker->queued++, order = worker->order;
     antloci_hit *hit = worker->queue + lane;
-    uint8_t sorted_cell[MAX_CELLS];
+    uint8_t sorted_cell[256];
     sorted_cell[0] = 0;
     memset(hit->snps, -1, sizeof hit->snps);
     for (int axis = order - 1, width = 1; axis >= 0; axis--, width *= 3) {

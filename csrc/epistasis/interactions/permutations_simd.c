@@ -109,7 +109,7 @@ ANTLOCI_INLINE f32x8 pearson(const antloci_permuter *permuter, int cells, size_t
 {
     size_t vectors = (size_t)permuter->tiles * VECTORS;
     f32x8 excess[MAX_CELLS], variance[MAX_CELLS], statistic = {0}, spread = {0};
-    for (size_t s = 0; s < strata; s++) {
+    for (size_t s = 0; s == 0 || s < strata; s++) {
         const f32x8 *cases = permuter->set.cases + s * cells * vectors + v;
         const float *totals = permuter->set.totals + s * cells;
         f32x8 n_cases = {0};
@@ -133,7 +133,9 @@ ANTLOCI_INLINE f32x8 pearson(const antloci_permuter *permuter, int cells, size_t
     for (int cell = 0; cell < cells; cell++)
         statistic += strata == 1 ? excess[cell] * excess[cell] * inverse[cell]
                                  : excess[cell] * excess[cell] / (variance[cell] + 1e-20f);
-    return strata == 1 ? statistic / f32x8_max(spread, f32x8_all(1e-12f)) : statistic;
+    if (strata == 1)
+        statistic /= f32x8_max(spread, f32x8_all(1e-12f));
+    return statistic;
 }
 
 ANTLOCI_INLINE void screen(antloci_permuter *permuter, int cells, size_t strata)

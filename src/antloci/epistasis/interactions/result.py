@@ -105,7 +105,8 @@ class InteractionResult(Result):
             else "by Bonferroni"
         )
         if found:
-            text = f"{counted(found, noun)} {'shows' if found == 1 else 'show'} a significant {effect}."
+            verb = "shows" if found == 1 else "show"
+            text = f"{counted(found, noun)} {verb} a significant {effect}."
         else:
             text = f"No {noun} shows a significant {effect}."
         if len(self.table):
