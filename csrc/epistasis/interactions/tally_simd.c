@@ -67,7 +67,9 @@ ANTLOCI_INLINE void tally_run(const u64x4 *rows, size_t stride, const int32_t *l
 #pragma GCC unroll 32
     for (int v = 0; v < VECTORS; v++) {
         f32x8 count = __builtin_convertvector((i32x8)digits[v / 4] >> (v % 4 * 8) & 0xff, f32x8);
-        counts[v] = add ? counts[v] + count : count;
+        if (add)
+            count += counts[v];
+        counts[v] = count;
     }
 }
 
