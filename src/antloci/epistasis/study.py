@@ -79,7 +79,7 @@ def prepare_study(
     covariates: SampleValues | None = None,
 ) -> Study:
     """Join the inputs, drop what cannot inform a test, and log what was dropped."""
-    given = [[] if values is None else values for values in (strata, covariates)]
+    given: list[object] = [[] if values is None else values for values in (strata, covariates)]
     names = tuple(name for values in (status, *given) for name in named_columns(values) or ())
     data = as_genotypes(genotypes, names)
     outcome = as_status(sample_columns(data, status, "status"))

@@ -30,7 +30,6 @@ log = logging.getLogger(__name__)
 MISSING_NUMBERS = (-1, 5, 9, -9, 99, -99, -999)
 CODE, LETTERS, FRACTION, OTHER, EMPTY = range(3, 8)  # after the numbers 0, 1 and 2
 NO_GENOTYPE = "is not a genotype. Correct it, write NA, or name its column in sample_columns."
-SHORTEST_STRING = 3
 
 
 def _spelled(texts: Texts, shorthand: dict[str, Alleles]) -> list[Alleles | None]:
@@ -184,7 +183,7 @@ def string_calls(table: Table) -> Genotypes | None:
     digits = np.frombuffer("".join(strings).encode("ascii", "replace"), np.uint8)
     calls = call_of[digits].reshape(len(strings), n_snps)
     if calls.min() < -1:
-        row, snp = np.unravel_index(calls.argmin(), calls.shape)
+        row, snp = divmod(int(calls.argmin()), n_snps)
         raise InputError(
             f"{table.path}, line {table.lines[row]}: call {snp + 1:,} is {strings[row][snp]!r}. "
             "Calls must be 0, 1 or 2, or 5 where missing."

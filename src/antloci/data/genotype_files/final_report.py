@@ -55,7 +55,7 @@ def read_final_report(path: Path, text: bytes, more: Iterator[bytes]) -> Genotyp
         text = re.sub(rb"\|(?:[\d.]+|NaN)", b"", b"".join([text, *more]))  # scores, as in AG|0.87
         genotypes = table_genotypes(parse_table(path, text), snps_in_rows=True)
     else:
-        genotypes = _gather(_tables(path, text, more))
+        genotypes = _gather(_tables(path, text, more), is_whole=mark is not None)
     for noun, found in (("SNP", genotypes.n_snps), ("sample", genotypes.n_samples)):
         said = re.search(rf"(?i)Num {noun}s\W+(\d{{1,9}})".encode(), head)
         if said and int(said[1]) > found:
@@ -100,7 +100,7 @@ def _genotype_numbers(table: Table, known: dict[Alleles, int]) -> AnyArray:
     cells = table.take(columns=columns or [_needed(table, GENOTYPE_NAMES, "alleles")])  # type: ignore[arg-type]
     keys = cells.codes[:, 0].astype(np.int64) * len(cells.texts) + cells.codes[:, -1]
     codes, different = pd.factorize(keys)
-    first, second = (cells.texts.at(part) for part in divmod(different, len(cells.texts)))
+    first, second = (cells.texts.at(part).tolist() for part in divmod(different, len(cells.texts)))
     if columns:
         first = [
             "" if {a, b} & {"", "-", "NA"} else f"{a}/{b}"
@@ -120,7 +120,8 @@ def _genotype_numbers(table: Table, known: dict[Alleles, int]) -> AnyArray:
     return np.array(numbers, np.uint8)[codes]
 
 
-def _gather(tables: Iterator[Table]) -> Genotypes:
+def _gather(tables: Iterator[Table], is_whole: bool) -> Genotypes:
+    """With `is_whole`, there should be a row for every sample at every SNP."""
     sample_ids: dict[str, int] = {}
     snp_ids: dict[str, int] = {}
     known = {NO_CALL: NO_GENOTYPE}
@@ -150,6 +151,10 @@ def _gather(tables: Iterator[Table]) -> Genotypes:
     if len(rows):
         log.warning("Took as missing %s given twice with two answers.", counted(len(rows), "call"))
     if n_unseen := int(np.count_nonzero(grid == UNSEEN)):
+        if is_whole and any(
+            (end[-n_unseen:] == UNSEEN).sum() == n_unseen for end in (grid[-1], grid[:, -1])
+        ):
+            raise InputError(f"{table.path} is cut short, by {counted(n_unseen, 'row')} or more.")
         log.warning(
             "Took as missing %s with no row in %s. Check that it is not cut short.",
             *(counted(n_unseen, "call"), table.path.name),

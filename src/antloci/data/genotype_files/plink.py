@@ -202,6 +202,6 @@ def _alleles(table: Table, start: int, count: int, of: str) -> tuple[IntArray, I
     used[cells.codes] = True
     used &= ~np.isin(texts, [*NO_ALLELE, "NA", "-9"])
     numbers, names = allele_numbers(
-        [(text * use, "") for text, use in zip(texts, used, strict=True)]
+        [(text if use else "", "") for text, use in zip(texts, used, strict=True)]
     )
     return numbers[:, 0][cells.codes[:, 0::2]], numbers[:, 0][cells.codes[:, 1::2]], names

@@ -105,7 +105,7 @@ def _names(argument: str, names: object) -> list[str]:
     listed = list(names) if isinstance(names, list | tuple | pd.Index) else [names]
     if not all(isinstance(name, str) for name in listed):
         raise InputError(f"{argument} must name columns, and cannot be {names!r:.60}.")
-    return listed
+    return list(map(str, listed))
 
 
 def _existing(given: FilePath) -> Path:

@@ -61,6 +61,7 @@ def table_genotypes(
     if not len(table.codes):
         raise InputError(f"{table.path} has a header, but no genotypes below it.")
     table = _without_row_numbers(table)
+    ids: pd.Index | None
     if _has_snps_in_rows(table) if snps_in_rows is None else snps_in_rows:
         table, snps, ids = _turned(table)
     else:
@@ -196,7 +197,7 @@ def _split_off_ids(table: Table) -> tuple[Table, pd.Index | None]:
         table.codes[:, [column]] == 0, "is no id. Give each sample one."
     )
     ids = pd.Index(table.ids(column))
-    if ROW_NUMBER_HEADING.fullmatch(table.header[column]) and ids.tolist() == list(
+    if ROW_NUMBER_HEADING.fullmatch(table.header[column]) and list(map(str, ids)) == list(
         map(str, range(len(ids)))
     ):
         return table.take(columns=slice(1, None)), None
@@ -214,9 +215,9 @@ def _choose_snps(
     # Renaming settles a column as the rules themselves would.
     for column in forced:
         names[column] = "snp0"
-    for column in excluded:
-        if column is not None:
-            names[column] = "covariate"
+    for place in excluded:
+        if place is not None:
+            names[place] = "covariate"
     is_snp = rules.snp_columns(names, column_contents(table))
     is_snp[forced] = True
     if not is_snp.any():

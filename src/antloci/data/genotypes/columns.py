@@ -6,13 +6,13 @@ Smoking as 0 and 1 looks just like a rare SNP, so names and places count as well
 import logging
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from antloci.core.errors import counted, listing
-from antloci.core.types import BoolArray, IntArray
+from antloci.core.types import AnyArray, BoolArray, IntArray
 from antloci.data.table.names import FAMILY_NAMES, SAMPLE_ID_NAMES, SEX_NAMES, STATUS_NAMES
 
 log = logging.getLogger(__name__)
@@ -32,9 +32,11 @@ SAMPLE_WORDS = (
 SAMPLE_NAME = re.compile(rf"(is|has|ever|current)?({'|'.join(SAMPLE_WORDS)})(id|status|group)?\d*")
 MARKER_NAME = re.compile(r"(?i)rs\d|snp|marker|locus|variant|chr[\dXY]|hapmap")
 STEM = re.compile(r"[^\W\d_]*")
-WORD = re.compile(r"[A-Z]?[a-z]{3,}")
+WORD = re.compile(r"[A-Za-z][a-z]{3,}")
+DIGIT = re.compile(r"\d")
 # A SNP would show this many of its rarer homozygote, so a column without any is something else.
 HOMOZYGOTES_MISSED = 8
+MAX_DISEQUILIBRIUM = 10  # chi-square for Hardy-Weinberg proportions, on one degree of freedom
 
 
 def stem(name: str) -> str:
@@ -67,34 +69,28 @@ class Contents:
 
 def snp_columns(names: Sequence[str], contents: Contents) -> BoolArray:
     """Choose the SNPs. One with a stray value is chosen too, so that the value is reported."""
-    numbers = contents.copies.sum(axis=1)
-    filled = numbers + contents.codes + contents.letters + contents.fractions + contents.others
-    is_free = ~np.array([is_sample_name(name) for name in names], bool)
-    lettered = is_free & (contents.letters > 4 * (contents.others + contents.fractions))
-    lettered &= contents.letters > contents.copies[:, 1:].sum(axis=1)
-    numbered = is_free & ~lettered & (numbers + contents.codes > 0.9 * filled) & (numbers > 0)
+    numbers = contents.copies.sum(axis=1) + contents.codes
+    strays = contents.fractions + contents.others
+    is_free = ~_each(is_sample_name, names)
+    lettered = is_free & (contents.letters > 4 * strays + contents.copies[:, 1:].sum(axis=1))
+    numbered = is_free & ~lettered & (numbers > 9 * (strays + contents.letters))
     dosed = is_free & (contents.fractions > 0) & (contents.others == 0)
 
-    stems = np.array([stem(name) for name in names], object)
-    has_digit = np.array([re.search(r"\d", name) is not None for name in names], bool)
-    is_marked = np.array([MARKER_NAME.search(name) is not None for name in names], bool)
-    likely = next((kind for kind in (lettered, numbered, dosed) if kind.any()), dosed)
-    common = Counter(stems[(likely | numbered) & has_digit]).most_common(1)
-    is_kin = has_digit & (stems == common[0][0]) if common and common[0][1] > 1 else is_marked
-    sure = is_free & ((is_marked & has_digit) | is_kin)
-    if not (lettered | numbered).any():
-        return np.asarray(sure | (dosed & has_digit))
+    # Sure by name: rs7 and the like, and those numbered as most of the likely columns are.
+    stems, has_digit = np.array(list(map(stem, names)), object), _each(DIGIT.search, names)
+    likely = next((kind for kind in (lettered, numbered) if kind.any()), dosed)
+    commonest = [text for text, n in Counter(stems[likely & has_digit]).most_common(1) if n > 1]
+    sure = is_free & has_digit & (_each(MARKER_NAME.search, names) | np.isin(stems, commonest))
+    if not likely.any():
+        return sure
     # X1 to X9 may be SNPs and X10 an age, but a stray value among calls must not pass unseen.
-    fits = (
-        lettered | numbered | dosed | (2 * (numbers + contents.letters + contents.codes) >= filled)
-    )
-    chosen = lettered | (sure & fits)
+    chosen = lettered | (sure & (dosed | (numbers + contents.letters >= strays)))
+    if not chosen.any() and dosed.sum() > numbered.sum():
+        return np.asarray(dosed)
 
     doubtful = numbered & ~chosen
-    if doubtful.any() and numbered.sum() > lettered.sum() * (not chosen[numbered].any()):
-        is_word = np.array([WORD.fullmatch(text) is not None for text in stems], bool)
-        is_word = (is_word | ~has_digit) & ~is_marked
-        chosen |= doubtful & _look_like_snps(contents.copies, chosen, doubtful, is_word, has_digit)
+    if doubtful.any() and (not lettered.any() or chosen[numbered].any()):
+        chosen |= doubtful & _look_like_snps(names, stems, contents.copies, chosen, doubtful)
     if (unsure := doubtful & ~chosen & (contents.copies > 0).all(axis=1)).any():
         log.warning(
             "Took %s of 0, 1 and 2 for covariates, going by name: %s. List any SNP among them in "
@@ -105,19 +101,42 @@ def snp_columns(names: Sequence[str], contents: Contents) -> BoolArray:
     return np.asarray(chosen)
 
 
+def _each(test: Callable[[str], object], texts: Iterable[str]) -> BoolArray:
+    return np.array([bool(test(text)) for text in texts], bool)
+
+
+def _most(part: BoolArray, whole: BoolArray) -> bool:
+    return bool(2 * (part & whole).sum() > whole.sum())
+
+
 def _look_like_snps(
-    copies: IntArray, sure: BoolArray, doubtful: BoolArray, is_word: BoolArray, has_digit: BoolArray
+    names: Sequence[str], stems: AnyArray, copies: IntArray, sure: BoolArray, doubtful: BoolArray
 ) -> BoolArray:
+    """Judge columns of 0, 1 and 2 by their genotype counts, their names and their places."""
     none, one, two = copies.T.astype(float)
     total = np.maximum(1, none + one + two)
-    has_all = (copies > 0).all(axis=1)
+    has_all = np.asarray((copies > 0).all(axis=1))
     lacks_homozygote = (np.minimum(none, two) == 0) & (one**2 / (4 * total) > HOMOZYGOTES_MISSED)
     # In a backcross, or with dominant coding, no SNP has three genotypes.
-    is_binary = lacks_homozygote & (2 * has_all[sure | doubtful].sum() > (sure | doubtful).sum())
-    coded = sure | (doubtful & ~is_word)
-    if 2 * coded.sum() <= (sure | doubtful).sum() and sure.sum() < 2:
-        return np.asarray(~is_binary)  # The SNPs themselves have words for names.
-    is_inside = np.maximum.accumulate(coded) & np.maximum.accumulate(coded[::-1])[::-1]
+    is_possible = ~(lacks_homozygote & _most(has_all, sure | doubtful))
+
+    has_digit, is_marked = _each(DIGIT.search, names), _each(MARKER_NAME.search, names)
+    is_word = _each(WORD.fullmatch, stems) & ~is_marked
+    is_coded = is_marked | (has_digit & ~is_word)
+    if not (sure | (doubtful & is_coded)).any() or _most(
+        ~is_coded & ~sure, has_all & (sure | doubtful)
+    ):
+        # The SNPs are named for genes, or by letter.
+        return np.asarray(is_possible & (~is_word | _most(is_word, doubtful)))
+
+    kin = Counter(stems[doubtful & is_coded])
+    has_kin = _each(lambda text: kin[text] > 1, stems)
+    snps = sure | (
+        doubtful & is_coded & is_possible & (has_all | has_kin | is_marked | ~sure.any())
+    )
+    is_inside = np.maximum.accumulate(snps) & np.maximum.accumulate(snps[::-1])[::-1]
     expected = np.maximum(1e-9, (2 * none + one) * (2 * two + one) / (2 * total))
-    is_in_equilibrium = has_all & (total * (1 - one / expected) ** 2 < 10)
-    return np.asarray(np.where(is_word, is_in_equilibrium & (has_digit | is_inside), ~is_binary))
+    is_in_equilibrium = has_all & (total * (1 - one / expected) ** 2 < MAX_DISEQUILIBRIUM)
+    return np.asarray(
+        snps | (is_inside & is_possible & has_digit) | (is_in_equilibrium & (has_digit | is_inside))
+    )

@@ -49,7 +49,7 @@ def _from_frame(frame: pd.DataFrame, named: tuple[str, ...]) -> Genotypes:
     is_other = np.array(
         [isinstance(name, str) and (name in named or is_sample_name(name)) for name in frame], bool
     )
-    for column in np.flatnonzero(~is_other & _are_words(frame.columns)):
+    for column in np.flatnonzero(~is_other & _are_words(frame.columns)).tolist():
         is_other[column] = _is_covariate(frame.iloc[:, column])
     samples = frame.loc[:, is_other]
     if is_other.any():
@@ -72,7 +72,7 @@ def _are_words(names: pd.Index) -> np.ndarray:
     """Mark the few names that stand out among those of markers."""
     texts = [name if isinstance(name, str) else "0" for name in names]
     words = [not any(map(str.isdigit, text)) and not MARKER_NAME.search(text) for text in texts]
-    return np.array(words, bool) & (2 * sum(words) < len(words))
+    return np.logical_and(np.array(words, bool), 2 * sum(words) < len(words))
 
 
 def _is_covariate(column: pd.Series) -> bool:

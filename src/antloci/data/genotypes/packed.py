@@ -75,7 +75,8 @@ class Genotypes:
             shape = (self.n_snps, -(-self.n_samples // per_byte))
             if (bits is not None or name == "packed") and not (
                 isinstance(bits, np.ndarray)
-                and (bits.shape, bits.dtype) == (shape, np.uint8)
+                and bits.shape == shape
+                and bits.dtype == np.uint8
                 and bits.flags.c_contiguous
             ):
                 raise InputError(f"{name} must be contiguous bytes of shape {shape}.")
@@ -236,7 +237,7 @@ def _check_frames(snps: object, samples: object) -> None:
 def _number_array(values: ArrayLike) -> AnyArray:
     try:
         if isinstance(values, np.ma.MaskedArray):
-            values = values.astype(np.float64).filled(np.nan)
+            values = np.ma.filled(values.astype(np.float64), np.nan)
         array = np.asarray(values.toarray() if hasattr(values, "toarray") else values)
         if array.dtype.kind == "O":
             array = np.where(pd.isna(array), np.nan, array).astype(np.float64)

@@ -229,11 +229,11 @@ def _rectangle(path: Path, rows: Rows, ends_mid_line: bool) -> IntArray:
     if rows.texts.separator == " ":
         # Nothing shows which cell a row lacks, unless it has only its name.
         _refuse_rows(path, rows, short & ((rows.widths > 1) | (width > NARROW)), width)
-    elif width > NARROW and short.any():
+    elif short.any():
         # Spreadsheets leave off empty cells at the end, but then other cells are empty too.
         has_gaps = (rows.filled < rows.extents)[3:].any() or short.sum() > 2
         is_cut = ends_mid_line and short[-1] and short.sum() == 1
-        _refuse_rows(path, rows, short & (is_cut or not has_gaps), width)
+        _refuse_rows(path, rows, short & (is_cut or (width > NARROW and not has_gaps)), width)
     if short.any():
         log.info(
             "Took the last cells as missing in %s of %s, from line %d.",
