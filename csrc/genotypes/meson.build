@@ -1,2 +1,3 @@
-sources += files('cells.c', 'packed.c')
+sources += files('packed.c')
 simd_sources += files('count_simd.c')
+c_tests += files('../tests/test_genotypes.c')

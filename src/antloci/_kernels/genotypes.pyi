@@ -1,5 +1,3 @@
-from enum import IntEnum
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -11,19 +9,3 @@ def take_samples(packed: NDArray[np.uint8], chosen: NDArray[np.int64]) -> NDArra
 def count_calls(
     context: Context, packed: NDArray[np.uint8], mask: NDArray[np.uint8]
 ) -> NDArray[np.int64]: ...
-
-# TABLES
-class Spelling(IntEnum):
-    OTHER = 0
-    POINT = 1
-    COMMA = 2
-    POINT_OR_THOUSANDS = 3
-    COMMA_OR_THOUSANDS = 4
-    GROUPED = 5
-
-def split_cells(
-    context: Context, text: bytes, separator: str
-) -> tuple[NDArray[np.int32], NDArray[np.int32], bytes, NDArray[np.int32], int]: ...
-def parse_numbers(
-    texts: bytes, starts: NDArray[np.int32]
-) -> tuple[NDArray[np.float64], NDArray[np.uint8]]: ...

@@ -1,9 +1,8 @@
-"""Packed calls, and the cells of text tables."""
+"""Calls at two bits each."""
 
-from libc.math cimport NAN, isfinite
-from libc.stdint cimport int8_t, int32_t, int64_t, uint8_t
+from libc.stdint cimport int8_t, int64_t, uint8_t
 
-from antloci._kernels.base cimport Context, antloci_context, antloci_status
+from antloci._kernels.base cimport Context, antloci_context
 
 import numpy as np
 
@@ -62,110 +61,3 @@ def count_calls(Context context, const uint8_t[:, ::1] packed, const uint8_t[::1
             &context.c, &packed[0, 0], packed.shape[0], packed.shape[1], &mask[0], &out[0, 0]
         )
     return counts
-
-
-# TABLES
-cdef extern from "Python.h":
-    double PyOS_string_to_double(const char *, char **, void *) except? -1.0
-
-
-cdef extern from "genotypes/cells.h" nogil:
-    ctypedef struct antloci_row:
-        pass
-
-    ctypedef struct antloci_cells:
-        int32_t *codes
-        antloci_row *rows
-        char *texts
-        int32_t *starts
-        int32_t n_cells, n_rows, n_texts, open_quote
-
-    antloci_status antloci_split_cells(
-        const antloci_context *, const char *, int32_t, char, antloci_cells *
-    )
-
-
-cpdef enum Spelling:
-    OTHER  # a whole number, or no number
-    POINT
-    COMMA
-    POINT_OR_THOUSANDS  # 1.234
-    COMMA_OR_THOUSANDS  # 1,234
-    GROUPED  # digits with several marks, which may be a number such as 1,234.5
-
-cdef enum:
-    LONGEST_NUMBER = 63
-
-
-def split_cells(Context context, bytes text, str separator):
-    """Return the cells' codes, the rows, the texts, their starts, and any open quote's line."""
-    cdef const char *characters = text
-    cdef int32_t size = len(text)
-    cdef char mark = ord(separator)
-    line_ends = text.count(b"\n") + text.count(b"\r")
-    most = size // 2 + 1 if separator == " " else text.count(mark) + line_ends + 1
-    codes, starts = np.empty(most, np.int32), np.empty(most + 2, np.int32)
-    rows, texts = np.empty((line_ends + 1, 4), np.int32), np.empty(len(text) + 2, np.uint8)
-    cdef int32_t[::1] code_view = codes, start_view = starts
-    cdef int32_t[:, ::1] row_view = rows
-    cdef uint8_t[::1] text_view = texts
-    cdef antloci_cells cells
-    cdef antloci_status status
-    cells.codes, cells.starts = &code_view[0], &start_view[0]
-    cells.rows, cells.texts = <antloci_row *>&row_view[0, 0], <char *>&text_view[0]
-    with nogil:
-        status = antloci_split_cells(&context.c, characters, size, mark, &cells)
-    context.check(status)
-    return (
-        codes[:cells.n_cells],
-        rows[:cells.n_rows],
-        texts[:starts[cells.n_texts]].tobytes(),
-        starts[:cells.n_texts + 1].copy(),
-        cells.open_quote,
-    )
-
-
-cdef Spelling parse_number(const char *text, int length, double *number) except *:
-    cdef char plain[LONGEST_NUMBER + 1]
-    cdef char *end
-    cdef int at, marks = 0, mark = 0, first = text[0] in b"+-"
-    cdef bint is_grouped = False, has_exponent = False
-    if length > LONGEST_NUMBER or not b"0" <= text[first + (text[first] in b".,")] <= b"9":
-        return OTHER
-    for at in range(length):
-        plain[at] = text[at]
-        if text[at] in b".,":
-            plain[at], marks, mark = b".", marks + 1, at
-        elif text[at] in b" '":
-            is_grouped = True
-        elif text[at] in b"eE":
-            has_exponent = True
-        elif text[at] not in b"0123456789+-":
-            return OTHER
-    if is_grouped or marks > 1:
-        return GROUPED
-    plain[length] = 0
-    cdef double value = PyOS_string_to_double(plain, &end, NULL)
-    if end != plain + length or not isfinite(value):
-        return OTHER
-    number[0] = value
-    if not marks:
-        return OTHER
-    if length - mark == 4 and 0 < mark - first < 4 and text[first] != b"0" and not has_exponent:
-        return POINT_OR_THOUSANDS if text[mark] == b"." else COMMA_OR_THOUSANDS
-    return POINT if text[mark] == b"." else COMMA
-
-
-def parse_numbers(bytes texts, const int32_t[::1] starts):
-    """Return each text as a correctly rounded number or NaN, and how it is spelled."""
-    numbers = np.full(starts.shape[0] - 1, NAN)
-    spellings = np.empty(starts.shape[0] - 1, np.uint8)
-    cdef double[::1] number_view = numbers
-    cdef uint8_t[::1] spelling_view = spellings
-    cdef const char *characters = texts
-    cdef Py_ssize_t code
-    for code in range(starts.shape[0] - 1):
-        spelling_view[code] = parse_number(
-            characters + starts[code], starts[code + 1] - starts[code] - 1, &number_view[code]
-        )
-    return numbers, spellings

@@ -72,7 +72,7 @@ def _are_words(names: pd.Index) -> np.ndarray:
     """Mark the few names that stand out among those of markers."""
     texts = [name if isinstance(name, str) else "0" for name in names]
     words = [not any(map(str.isdigit, text)) and not MARKER_NAME.search(text) for text in texts]
-    return np.logical_and(np.array(words, bool), 2 * sum(words) < len(words))
+    return np.array(words, bool) if 2 * sum(words) < len(words) else np.zeros(len(words), bool)
 
 
 def _is_covariate(column: pd.Series) -> bool:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from antloci._kernels.base import Context
-from antloci._kernels.genotypes import Spelling, parse_numbers, split_cells
+from antloci._kernels.tables import Spelling, parse_numbers, split_cells
 from antloci.core.types import AnyArray, BoolArray, FloatArray, IntArray
 
 MISSING = frozenset({"", "NA", "N/A", "#N/A", "#NV", "<NA>", "NAN", "NULL", ".", "-", "--", "?"})

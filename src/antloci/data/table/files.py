@@ -50,9 +50,9 @@ def opened(path: FilePath) -> Iterator[io.BufferedIOBase]:
         yield gzip.GzipFile(fileobj=file) if file.peek(2).startswith(GZIP) else file
 
 
-def check_expansion(path: FilePath, size: int) -> None:
+def _check_expansion(path: FilePath, size: int, packed_size: int) -> None:
     """Refuse a compressed file that has grown to more than any real one would."""
-    if size > SMALL_BYTES and size > MAX_EXPANSION * Path(path).stat().st_size > 0:
+    if size > SMALL_BYTES and size > MAX_EXPANSION * packed_size:
         raise InputError(
             f"{path} unpacks to more than {MAX_EXPANSION} times its size, which no real table "
             "does. If it is one, unpack it first."
@@ -63,7 +63,6 @@ def _check_size(path: FilePath, size: int) -> None:
     cure = "Split it, or use PLINK's bed format for genotypes."
     if size > MAX_BYTES:
         raise InputError(f"{path} is past the limit of {MAX_BYTES / 1e9:g} GB for a table. {cure}")
-    check_expansion(path, size)
     check_memory(f"Reading {path}", size * MEMORY_PER_BYTE, cure)
 
 
@@ -88,9 +87,9 @@ def text_blocks(path: FilePath) -> Iterator[bytes]:
             yield decode(_sheet_text(data, path) if is_sheet else data, path).encode()
             return
         while data or not size:
-            data += file.readline(BYTES_PER_READ * 4)
+            data += file.readline(BYTES_PER_READ)
             size += len(data) + 1
-            check_expansion(path, size)
+            _check_expansion(path, size, getattr(file, "fileobj", file).tell())
             yield decode(data, path).encode()
             data = file.read(BYTES_PER_READ)
 
@@ -116,7 +115,9 @@ def _sheet_text(data: bytes, path: FilePath) -> bytes:
 
     if data.startswith(ZIP):
         with reading(path), zipfile.ZipFile(io.BytesIO(data)) as archive:
-            _check_size(path, sum(member.file_size for member in archive.infolist()))
+            size = sum(member.file_size for member in archive.infolist())
+        _check_expansion(path, size, len(data))
+        _check_size(path, size)
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         sheets = [

@@ -13,7 +13,8 @@ typedef struct antloci_row {
 } antloci_row;
 
 /* The caller provides the arrays. Text of n bytes with s separators and l line ends has at most
- * l + 1 rows and s + l + 1 cells, and its different texts fill at most n + 2 bytes. */
+ * l + 1 rows and s + l + 1 cells (n / 2 + 1 if the separator is a space), and its different texts
+ * fill at most n + 2 bytes. */
 typedef struct antloci_cells {
     int32_t *codes; /* the cells of every row that is not empty, end to end */
     antloci_row *rows;

@@ -1,4 +1,4 @@
-#include "genotypes/cells.h"
+#include "tables/cells.h"
 
 #include <string.h>
 

@@ -1,0 +1,2 @@
+sources += files('cells.c')
+c_tests += files('../tests/test_tables.c')
