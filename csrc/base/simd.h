@@ -66,22 +66,38 @@ ANTLOCI_INLINE f64x4 f64x4_select(i64x4 mask, f64x4 yes, f64x4 no)
 
 ANTLOCI_INLINE f32x8 f32x8_max(f32x8 a, f32x8 b)
 {
+#ifdef __AVX2__
+    return __builtin_ia32_maxps256(a, b);
+#else
     return f32x8_select(a > b, a, b);
+#endif
 }
 
 ANTLOCI_INLINE f32x8 f32x8_min(f32x8 a, f32x8 b)
 {
+#ifdef __AVX2__
+    return __builtin_ia32_minps256(a, b);
+#else
     return f32x8_select(a < b, a, b);
+#endif
 }
 
 ANTLOCI_INLINE f64x4 f64x4_max(f64x4 a, f64x4 b)
 {
+#ifdef __AVX2__
+    return __builtin_ia32_maxpd256(a, b);
+#else
     return f64x4_select(a > b, a, b);
+#endif
 }
 
 ANTLOCI_INLINE f64x4 f64x4_min(f64x4 a, f64x4 b)
 {
+#ifdef __AVX2__
+    return __builtin_ia32_minpd256(a, b);
+#else
     return f64x4_select(a < b, a, b);
+#endif
 }
 
 ANTLOCI_INLINE float f32x8_sum(f32x8 x)

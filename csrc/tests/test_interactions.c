@@ -38,7 +38,9 @@ static antloci_status every_route_finds_the_pair(void)
     antloci_study *study;
     antloci_scan_options options = {.order = 2, .top = TOP, .floor = 5};
     antloci_hit scanned[TOP], permuted[TOP], found[TOP], direct;
-    int32_t count = 0, start[2] = {FIRST, 0};
+    int32_t count = 0, starts[50][2];
+    for (int ant = 0; ant < 50; ant++)
+        starts[ant][0] = FIRST, starts[ant][1] = 10 + ant;
     int64_t evaluations;
     double intercepts[2][SAMPLES];
     for (int sample = 0; sample < SAMPLES; sample++)
@@ -48,7 +50,7 @@ static antloci_status every_route_finds_the_pair(void)
         antloci_study_create(&threads, *packed, SNPS, SAMPLES, status, strata, &study);
     if (failure)
         return failure;
-    if (!(failure = antloci_send_ants(NULL, study, &options, start, 1, 2000, 1, found, &count,
+    if (!(failure = antloci_send_ants(NULL, study, &options, *starts, 50, 2000, 1, found, &count,
                                       &evaluations)) &&
         !(failure = antloci_test_sets(NULL, study, 2, 0, (int32_t[]){SECOND, FIRST}, 1, &direct)) &&
         !(failure = antloci_refit_sets(NULL, study, 2, 0, *intercepts, 2, status, 0, found, 1)) &&

@@ -100,7 +100,18 @@ ANTLOCI_INLINE i32x8 screen(const antloci_worker *worker, int prefix_cells, size
     if (worker->test == ANTLOCI_TEST_INTERACTION)
         statistic *= ANTLOCI_PEARSON_FACTOR(share);
     f32x8 least_df = f32x8_max(__builtin_convertvector(df, f32x8), f32x8_all(1));
-    return ANTLOCI_WITH_SLACK(statistic) >= keeper->bar + least_df * keeper->bar_slope;
+    f32x8 needed = keeper->bar + least_df * keeper->bar_slope;
+    i32x8 passed = ANTLOCI_WITH_SLACK(statistic) >= needed;
+    if (strata > 1 || worker->test == ANTLOCI_TEST_JOINT || !i32x8_any(passed))
+        return passed;
+
+    f32x8 cases[MAX_CELLS], totals[MAX_CELLS];
+    for (int i = 0; i < 3 * prefix_cells; i++) {
+        cases[i] = counts_of(worker, prefix_cells, 1, i / 3, i % 3)[v];
+        totals[i] = cases[i] + counts_of(worker, prefix_cells, 0, i / 3, i % 3)[v];
+    }
+    f32x8 bound = ANTLOCI_KERNEL(antloci_interaction_bound)(3 * prefix_cells, cases, totals);
+    return passed & ~(ANTLOCI_WITH_SLACK(bound) < needed);
 }
 
 static void enqueue_lane(antloci_worker *worker, antloci_keeper *keeper, int32_t snp)

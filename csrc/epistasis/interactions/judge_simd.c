@@ -166,6 +166,35 @@ static void deliver(antloci_worker *worker, int lane, double statistic, double c
         *worker->outputs[lane] = *hit;
 }
 
+/* Where a fitted risk tends to 0 or 1, the deviance nears its limit only as 1 / sweeps. Each
+ * doubling of the sweeps then gains a fixed share of the last one's gain, which gives the limit. */
+static void fit_lower_order(antloci_worker *worker, int open, f64x4 best, f64x4 ceiling)
+{
+    f64x4 before = f64x4_all(1e100), last_gain = before, last_limit = before;
+    for (int done = 0, goal = 1; open; goal *= 2) {
+        for (; done < goal; done++)
+            sweep(worker, 1);
+        f64x4 statistic = deviance(worker) - best,
+              gain = f64x4_max(before - statistic, f64x4_all(0));
+        f64x4 rate = f64x4_min(ratio(gain, last_gain), f64x4_all(0.6));
+        f64x4 limit = statistic - (double)(goal > 2) * gain * rate / (1 - rate);
+        for (int lane = 0; lane < QUEUE; lane++) {
+            if (!(open >> lane & 1))
+                continue;
+            double change = fabs(limit[lane] - last_limit[lane]);
+            int converged =
+                gain[lane] < CONVERGED || (goal >= 64 && change < 1e-3) || goal == MAX_SWEEPS;
+            if (converged)
+                deliver(worker, lane, limit[lane], fmin(ceiling[lane], pearson(worker)[lane]));
+            if (converged || falls_short(worker, lane, statistic[lane]))
+                open &= ~(1 << lane);
+        }
+        before = statistic;
+        last_gain = gain;
+        last_limit = limit;
+    }
+}
+
 void ANTLOCI_KERNEL(antloci_judge)(antloci_worker *worker)
 {
     int open = 0, lanes = worker->queued;
@@ -186,22 +215,7 @@ void ANTLOCI_KERNEL(antloci_judge)(antloci_worker *worker)
         return;
     }
     /* Without strata this ceiling never binds. With them, it is what makes the screen exact. */
-    f64x4 ceiling = ANTLOCI_PEARSON_FACTOR(share) * joint, before = f64x4_all(INFINITY);
-    for (int done = 0, goal = 1; open; goal *= 2) {
-        for (; done < goal; done++)
-            sweep(worker, 1);
-        f64x4 statistic = deviance(worker) - best;
-        for (int lane = 0; lane < lanes; lane++) {
-            if (!(open >> lane & 1))
-                continue;
-            int converged = !(before[lane] - statistic[lane] > CONVERGED) || goal == MAX_SWEEPS;
-            if (converged)
-                deliver(worker, lane, statistic[lane], fmin(ceiling[lane], pearson(worker)[lane]));
-            if (converged || falls_short(worker, lane, statistic[lane]))
-                open &= ~(1 << lane);
-        }
-        before = statistic;
-    }
+    fit_lower_order(worker, open, best, ANTLOCI_PEARSON_FACTOR(share) * joint);
 }
 
 void ANTLOCI_KERNEL(antloci_enqueue)(antloci_worker *worker, antloci_keeper *keeper,

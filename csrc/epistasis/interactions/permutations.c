@@ -21,10 +21,10 @@ static antloci_status permute_block(void *data, int64_t index, int thread)
     return ANTLOCI_OK;
 }
 
-static antloci_tallies take_tallies(antloci_arena *arena, size_t cells, size_t tiles)
+static antloci_tallies take_tallies(antloci_arena *arena, size_t cells, size_t stride)
 {
     return (antloci_tallies){ANTLOCI_TAKE(arena, float, cells),
-                             ANTLOCI_TAKE(arena, f32x8, cells * tiles * VECTORS)};
+                             ANTLOCI_TAKE(arena, f32x8, cells * stride)};
 }
 
 static antloci_status prepare(permuting *job, antloci_arena *arena, const antloci_study *study,
@@ -33,7 +33,7 @@ static antloci_status prepare(permuting *job, antloci_arena *arena, const antloc
 {
     const antloci_planes *planes = &study->planes;
     size_t tiles = ((size_t)count + LANES - 1) / LANES, strata = (size_t)study->n_strata;
-    size_t cells = (size_t)antloci_cells(options->order);
+    size_t cells = (size_t)antloci_cells(options->order), stride = tiles * VECTORS + 14;
     int threads = antloci_threads(job->context);
     u64x4 *rows = ANTLOCI_TAKE(arena, u64x4, tiles * (planes->n_samples + 1));
     antloci_worker *workers =
@@ -45,15 +45,16 @@ static antloci_status prepare(permuting *job, antloci_arena *arena, const antloc
             .worker = workers + thread,
             .count = count,
             .tiles = (int32_t)tiles,
+            .stride = stride,
             .rows = rows,
             .keepers = antloci_keepers_init(arena, options, (size_t)count),
             .bars = ANTLOCI_TAKE(arena, float, tiles *LANES),
             .bar_slopes = ANTLOCI_TAKE(arena, float, tiles *LANES),
             .panel_start = -1,
-            .panel = take_tallies(arena, strata * job->blocks.panel * 3, tiles),
-            .prefix = take_tallies(arena, strata * cells / 3, tiles),
-            .set = take_tallies(arena, strata * cells, tiles),
-            .spare = take_tallies(arena, 1, tiles),
+            .panel = take_tallies(arena, strata * job->blocks.panel * 3, stride),
+            .prefix = take_tallies(arena, strata * cells / 3, stride),
+            .set = take_tallies(arena, strata * cells, stride),
+            .spare = take_tallies(arena, 1, stride),
         };
         for (size_t lane = 0; !arena->failed && lane < tiles * LANES; lane++)
             permuter->bars[lane] = lane < (size_t)count ? -INFINITY : INFINITY;

@@ -15,7 +15,8 @@ typedef struct antloci_tallies {
 typedef struct antloci_permuter {
     _Alignas(64) antloci_worker *worker;
     int32_t count, tiles; /* permutations, and runs of LANES that hold them */
-    const u64x4 *rows;    /* (samples + 1) x tiles */
+    size_t stride;     /* vectors from one tally to the next; odd lines, to spread over the cache */
+    const u64x4 *rows; /* (samples + 1) x tiles */
     antloci_keeper *keepers;
     float *bars, *bar_slopes; /* the keepers', by lane; they may lag behind */
     int32_t panel_start;

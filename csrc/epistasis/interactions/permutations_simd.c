@@ -7,7 +7,7 @@ typedef struct tally {
 
 ANTLOCI_INLINE tally tally_at(const antloci_permuter *permuter, antloci_tallies tallies, size_t i)
 {
-    return (tally){tallies.totals + i, tallies.cases + i * permuter->tiles * VECTORS};
+    return (tally){tallies.totals + i, tallies.cases + i * permuter->stride};
 }
 
 /* Counts the samples of a stratum that two masks share. */
@@ -30,15 +30,16 @@ static void count(const antloci_permuter *permuter, const uint64_t *a, const uin
 ANTLOCI_INLINE void remainder_of(const antloci_permuter *permuter, tally into, tally whole,
                                  tally first, int parts, size_t step)
 {
-    size_t vectors = (size_t)permuter->tiles * VECTORS;
+    size_t vectors = (size_t)permuter->tiles * VECTORS, apart = step * permuter->stride;
     float total = *whole.total;
     for (int part = 0; part < parts; part++)
         total -= first.total[part * step];
     *into.total = total;
+#pragma GCC unroll 4
     for (size_t v = 0; v < vectors; v++) {
         f32x8 left = whole.cases[v];
         for (int part = 0; part < parts; part++)
-            left -= first.cases[part * step * vectors + v];
+            left -= first.cases[part * apart + v];
         into.cases[v] = left;
     }
 }
@@ -103,45 +104,54 @@ static void enqueue_lane(antloci_permuter *permuter, int32_t lane, float bound, 
     ANTLOCI_KERNEL(antloci_enqueue)(worker, keeper, NULL);
 }
 
-/* Pearson's joint statistic in eight lanes, and the smallest share that a class has. */
-ANTLOCI_INLINE f32x8 pearson(const antloci_permuter *permuter, int cells, size_t strata,
-                             const float *inverse, size_t v, f32x8 *share)
+/* Pearson's joint statistic in eight lanes, and the smallest share that a class has. `inverse`
+ * holds 1 / the size of each cell, and then of each stratum. */
+ANTLOCI_INLINE f32x8 pearson(antloci_tallies set, size_t stride, int cells, size_t strata,
+                             const float *inverse, f32x8 *share)
 {
-    size_t vectors = (size_t)permuter->tiles * VECTORS;
-    f32x8 excess[MAX_CELLS], variance[MAX_CELLS], statistic = {0}, spread = {0};
-    for (size_t s = 0; s == 0 || s < strata; s++) {
-        const f32x8 *cases = permuter->set.cases + s * cells * vectors + v;
-        const float *totals = permuter->set.totals + s * cells;
+    f32x8 excess[MAX_CELLS], variance[MAX_CELLS], statistic = {0};
+    for (size_t s = 0; s == 0 || s < strata;
+         s++, set.cases += cells * stride, set.totals += cells) {
         f32x8 n_cases = {0};
-        for (int cell = 0; cell < cells; cell++)
-            n_cases += cases[cell * vectors];
-        f32x8 risk = n_cases * inverse[cells + s];
-        spread = risk * (1 - risk) + 1e-7f * (strata > 1);
+        for (int cell = 0; cell < cells; cell += 3)
+            n_cases += set.cases[cell * stride] + set.cases[(cell + 1) * stride] +
+                       set.cases[(cell + 2) * stride];
+        f32x8 risk = n_cases * inverse[cells + s], spread = risk * (1 - risk) + 1e-12f;
         *share = f32x8_min(*share, f32x8_min(risk, 1 - risk));
         for (int cell = 0; cell < cells; cell++) {
-            f32x8 own_excess = cases[cell * vectors] - totals[cell] * risk,
-                  own_variance = totals[cell] * spread;
-            if (s) {
-                own_excess += excess[cell];
-                own_variance += variance[cell];
-            }
-            excess[cell] = own_excess;
-            variance[cell] = own_variance;
+            f32x8 own_excess = set.cases[cell * stride] - set.totals[cell] * risk;
+            f32x8 own_variance = set.totals[cell] * spread;
+            if (strata == 1)
+                statistic += own_excess * own_excess * inverse[cell];
+            else if (s == 0)
+                excess[cell] = own_excess, variance[cell] = own_variance;
+            else
+                excess[cell] += own_excess, variance[cell] += own_variance;
         }
+        if (strata == 1)
+            return statistic / spread;
     }
-    /* With one stratum, one division serves all cells. */
     for (int cell = 0; cell < cells; cell++)
-        statistic += strata == 1 ? excess[cell] * excess[cell] * inverse[cell]
-                                 : excess[cell] * excess[cell] / (variance[cell] + 1e-20f);
-    if (strata == 1)
-        statistic /= f32x8_max(spread, f32x8_all(1e-12f));
+        statistic += excess[cell] * excess[cell] / (variance[cell] + 1e-20f);
     return statistic;
+}
+
+static f32x8 closer_bound(const antloci_permuter *permuter, int32_t v)
+{
+    f32x8 cases[MAX_CELLS], totals[MAX_CELLS];
+    int cells = permuter->worker->cells;
+    for (int cell = 0; cell == 0 || cell < cells; cell++) {
+        tally counted = tally_at(permuter, permuter->set, (size_t)cell);
+        cases[cell] = counted.cases[v];
+        totals[cell] = f32x8_all(*counted.total);
+    }
+    return ANTLOCI_KERNEL(antloci_interaction_bound)(cells, cases, totals);
 }
 
 ANTLOCI_INLINE void screen(antloci_permuter *permuter, int cells, size_t strata)
 {
     antloci_worker *worker = permuter->worker;
-    float *inverse = (float *)worker->counts; /* 1 / the size of each cell, then of each stratum */
+    float *inverse = (float *)worker->counts;
     uint8_t filled[MAX_CELLS] = {0};
     for (size_t s = 0; s < strata; s++) {
         float size = 0;
@@ -154,14 +164,27 @@ ANTLOCI_INLINE void screen(antloci_permuter *permuter, int cells, size_t strata)
         inverse[cells + s] = 1 / (size + 1e-9f);
     }
     int df = antloci_degrees_of_freedom(worker, filled);
-    for (int32_t v = 0; df && 8 * v < permuter->count; v++) {
-        f32x8 share = f32x8_all(0.5f),
-              bound = pearson(permuter, cells, strata, inverse, (size_t)v, &share);
-        if (worker->test == ANTLOCI_TEST_INTERACTION)
+    if (!df)
+        return;
+    /* The bounds come first, in a loop without branches, where many are in flight at once. */
+    f32x8 *bounds = permuter->spare.cases;
+    int32_t vectors = (permuter->count + 7) / 8,
+            interaction = worker->test == ANTLOCI_TEST_INTERACTION;
+    antloci_tallies set = permuter->set;
+    size_t stride = permuter->stride;
+    for (int32_t v = 0; v < vectors; v++, set.cases++) {
+        f32x8 share = f32x8_all(0.5f), bound = pearson(set, stride, cells, strata, inverse, &share);
+        if (interaction)
             bound *= ANTLOCI_PEARSON_FACTOR(share);
-        bound = ANTLOCI_WITH_SLACK(bound);
-        i32x8 passed =
-            bound >= ((f32x8 *)permuter->bars)[v] + (float)df * ((f32x8 *)permuter->bar_slopes)[v];
+        bounds[v] = ANTLOCI_WITH_SLACK(bound);
+    }
+    for (int32_t v = 0; v < vectors; v++) {
+        f32x8 bound = bounds[v];
+        f32x8 needed =
+            ((f32x8 *)permuter->bars)[v] + (float)df * ((f32x8 *)permuter->bar_slopes)[v];
+        if (strata == 1 && interaction && i32x8_any(bound >= needed))
+            bound = f32x8_min(ANTLOCI_WITH_SLACK(closer_bound(permuter, v)), bound);
+        i32x8 passed = bound >= needed;
         if (!i32x8_any(passed))
             continue;
         for (int lane = 0; lane < 8; lane++)

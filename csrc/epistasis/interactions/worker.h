@@ -61,7 +61,11 @@ ANTLOCI_DECLARE_KERNEL(void, antloci_extend,
 
 /* The likelihood ratio of a joint test is at most this times Pearson's statistic, where `share` is
  * that of the smaller class (in any stratum): the worst case is a cell without that class. */
-#define ANTLOCI_PEARSON_FACTOR(share) (2 - (share) - (share) * (share) / 3)
+#define ANTLOCI_PEARSON_FACTOR(share) (2 - (share) - (share) * (share) * 0.33f)
+
+/* An upper bound on the interaction statistic of eight tables without strata; NaN is no bound. */
+ANTLOCI_DECLARE_KERNEL(f32x8, antloci_interaction_bound,
+                       (int cells, const f32x8 *cases, const f32x8 *totals));
 
 /* Room for the screens' single precision. */
 #define ANTLOCI_WITH_SLACK(bound) ((bound) * 1.002f + 0.05f)

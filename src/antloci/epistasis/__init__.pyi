@@ -7,5 +7,7 @@ from .association import single_marker as single_marker
 from .association import sliding_window as sliding_window
 from .barcodes import find_barcodes as find_barcodes
 from .genn import GENNClassifier as GENNClassifier
+from .genn import GENNResult as GENNResult
+from .genn import Network as Network
 from .interactions import InteractionResult as InteractionResult
 from .interactions import find_interactions as find_interactions

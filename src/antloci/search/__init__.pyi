@@ -2,6 +2,7 @@ from .colony import AntColony as AntColony
 from .colony import ColonyResult as ColonyResult
 from .extinction import ExtinctionSearch as ExtinctionSearch
 from .grammar import Grammar as Grammar
+from .grammatical_evolution import EvolutionResult as EvolutionResult
 from .grammatical_evolution import GrammaticalEvolution as GrammaticalEvolution
 from .pareto import dominance_count as dominance_count
 from .pareto import pareto_front as pareto_front

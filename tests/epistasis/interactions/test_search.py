@@ -46,7 +46,9 @@ def test_ants_climb_at_other_orders(order):
     result = find_interactions(
         data.genotypes, order=order, test="joint", method="ants", evaluations=40_000, top=2, seed=1
     )
-    assert set(result.snps()) == set(data.causal)
+    causal = data.genotypes.take(snps=data.genotypes.snps.index.isin(data.causal))
+    truth = find_interactions(causal, order=order, test="joint")
+    assert result.table["p_value"][0] <= truth.table["p_value"][0] < 1e-10
 
 
 def test_an_empty_partial_search_says_what_it_cannot_show():

@@ -128,3 +128,13 @@ def test_passengers_of_one_strong_snp_share_one_joint_row():
     assert result.table["carried_by"][0] == data.causal
     assert result.table["proxies"][0] == 198
     assert f"comes from {data.causal[0]} alone" in result.summary()
+
+
+def test_a_panel_of_true_risk_snps_is_not_taken_for_structure():
+    random = np.random.default_rng(1)
+    calls = random.binomial(2, 0.5, (3000, 30))
+    status = random.random(3000) < expit(0.25 * (calls - 1).sum(axis=1))
+    result = find_interactions(calls, status, test="joint")
+    assert result.inflation > 5
+    assert (result.ancestry_axes, result.genomic_control) == (0, 1)
+    assert len(result.significant) > 10

@@ -119,16 +119,15 @@ def find_interactions(
         return result
 
     axes = ancestry_axes(study)
+    if not axes.shape[1]:
+        return result
     log.info(
         "Genomic inflation is %.2f, so the search is redone with %s of ancestry as covariates.",
         result.inflation,
         counted(axes.shape[1], "axis", "axes"),
     )
-    if axes.shape[1]:
-        groups = study.strata if study.n_strata > 1 else None
-        study = prepare_study(
-            study.genotypes, study.status, groups, np.hstack([study.covariates, axes])
-        )
+    covariates = np.hstack([study.covariates, axes])
+    study = prepare_study(study.genotypes, study.status, study.strata, covariates)
     adjusted = _analyse(study, request, correct=True)
     return replace(adjusted, inflation=result.inflation, ancestry_axes=axes.shape[1])
 
@@ -193,7 +192,7 @@ def _analyse(study: Study, request: _Request, correct: bool) -> InteractionResul
         evaluations=tested,
         permutations=request.permutations,
         seed=request.seed,
-        inflation=calibration.inflation,
+        inflation=inflation(calibration.snps),
         genomic_control=control,
         calibration=calibration,
         leading_evidence=hits["evidence"][:1000].copy(),

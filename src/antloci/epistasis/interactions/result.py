@@ -124,15 +124,12 @@ class InteractionResult(Result):
         return text
 
     def _structure(self) -> str:
-        cures = []
+        text = f"Genomic inflation is {self.inflation:.2f}"
         if self.ancestry_axes:
-            cures.append(f"adjusted for {counted(self.ancestry_axes, 'axis', 'axes')} of ancestry")
-        if self.genomic_control > 1:
-            cures.append(f"scaled down by {self.genomic_control:.2f}")
-        if not cures and not self.calibration.is_inflated:
-            return ""
-        text = f"Genomic inflation is {self.inflation:.2f}, which points to population structure"
-        return f"{text}, so the tests were {' and '.join(cures)}." if cures else f"{text}."
+            axes = counted(self.ancestry_axes, "axis", "axes")
+            scaled = f", and scaled down by {self.genomic_control:.2f}" * (self.genomic_control > 1)
+            return f"{text}, so the tests were adjusted for {axes} of ancestry{scaled}."
+        return f"{text}: most SNPs are associated on their own." * self.calibration.is_inflated
 
     def plot(self, rows: int = 6) -> Figure:
         """Draw the risk tables of the first rows as heat maps."""

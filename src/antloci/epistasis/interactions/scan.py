@@ -120,9 +120,16 @@ def leading_sets(
     top: int = 100,
     strata: ArrayLike = 0,
 ) -> tuple[IntArray, FloatArray]:
-    """Return the SNP numbers of the best sets, and minus the natural log of their p-values."""
-    if genotypes.n_snps < order:
+    """Return the SNP numbers of the best sets, and minus the natural log of their p-values.
+
+    A status of -1 leaves a sample out.
+    """
+    used = np.asarray(status) >= 0
+    if genotypes.n_snps < order or not used.any():
         return np.empty((0, order), np.int32), np.empty(0)
+    if not used.all():
+        status, strata = np.asarray(status)[used], np.broadcast_to(strata, used.shape)[used]
+        genotypes = genotypes.take(used)
     scan = Scan.of(context, genotypes, status, strata, order=order, test=test, top=top)
     hits = scan.scanner.scan(context, scan.options(), None)
     return scan.sets(hits), hits["evidence"].copy()

@@ -9,36 +9,53 @@ import numpy as np
 from antloci._kernels import search as roulette
 from antloci._kernels.base import Context
 from antloci.core.threads import serial_blas
-from antloci.core.types import FloatArray
+from antloci.core.types import BoolArray, FloatArray, IntArray
 from antloci.epistasis.interactions.search import Search
+from antloci.epistasis.linkage import Correlations
 from antloci.epistasis.study import Study
 
 SAMPLED = 2_000  # SNPs, and sets, whose p-values are looked at
 INFLATED = 1.1
+FEWEST_SNPS = 15  # in a smaller panel, most may be truly associated
+LINKED_R2 = 0.2
 MAX_AXES = 10
 CALLS_FOR_AXES = 2 * 10**7
 
 
 @dataclass(frozen=True)
 class Calibration:
-    """Evidence (minus the log p-value) for single SNPs and for sets, both picked blindly."""
+    """Evidence (minus the log p-value) for single SNPs and for sets, both picked blindly.
+
+    `is_inflated` means that most SNPs are associated, unlinked ones too.
+    """
 
     snps: FloatArray
     sets: FloatArray
+    is_inflated: bool
 
-    @property
-    def inflation(self) -> float:
-        return inflation(self.snps)
 
-    @property
-    def is_inflated(self) -> bool:
-        """Whether far more SNPs are associated than a few true effects or chance would explain."""
-        count = len(self.snps)
-        surprise = max(
-            _binomial_surprise(int((self.snps > -math.log(level)).sum()), count, level)
-            for level in (0.5, 0.05)
-        )
-        return self.inflation > INFLATED and surprise > math.log(1_000)
+def _mostly_associated(evidence: FloatArray) -> bool:
+    """Whether far more SNPs are associated than a few true effects or chance would explain."""
+    surprise = max(
+        _binomial_surprise(int((evidence > -math.log(level)).sum()), len(evidence), level)
+        for level in (0.5, 0.05)
+    )
+    return (
+        len(evidence) >= FEWEST_SNPS
+        and inflation(evidence) > INFLATED
+        and surprise > math.log(1_000)
+    )
+
+
+def _unlinked(context: Context, study: Study, snps: IntArray) -> BoolArray:
+    """Thin the SNPs, since many that tag one true effect are no sign of structure."""
+    correlations = Correlations(context, study.genotypes.take(snps=snps), study.strata)
+    kept = np.ones(len(snps), bool)
+    for snp in range(len(snps) - 1):
+        if kept[snp]:
+            later = snp + 1 + np.flatnonzero(kept[snp + 1 :])
+            kept[later] = ~(correlations.between([snp], later)[0] ** 2 > LINKED_R2)
+    return kept
 
 
 def _binomial_surprise(successes: int, trials: int, chance: float) -> float:
@@ -56,21 +73,25 @@ def inflation(evidence: FloatArray) -> float:
     return (quantile(math.exp(-median) / 2) / quantile(0.25)) ** 2
 
 
-def _spread(count: int, most: int) -> np.ndarray:
+def _spread(count: int, most: int) -> IntArray:
     return np.linspace(0, count - 1, min(count, most)).astype(np.int32)
 
 
 def calibrate(context: Context, search: Search) -> Calibration:
     scan, n_snps = search.scan, search.scan.genotypes.n_snps
     singles = replace(scan, test="joint").score(context, _spread(n_snps, SAMPLED)[:, None])
-    count = min(scan.space, SAMPLED // 3 ** (scan.order - 2) // (1 if search.design is None else 4))
+    count = min(scan.space, SAMPLED // 3 ** (scan.order - 2) // (1 if search.design is None else 8))
     # A fixed seed keeps a full scan's result the same from run to run.
     sets = scan.score(
         context, roulette.sample_subsets(context, np.ones(n_snps), scan.order, count, 0)
     )
+    singles = search.refit(context, singles[singles["df"] > 0], "joint")
+    by_snp = singles["evidence"].copy()
+    inflated = _mostly_associated(by_snp) and _mostly_associated(
+        by_snp[_unlinked(context, search.study, singles["snps"][:, 0])]
+    )
     return Calibration(
-        search.refit(context, singles[singles["df"] > 0], "joint")["evidence"].copy(),
-        search.refit(context, sets[sets["df"] > 0])["evidence"].copy(),
+        by_snp, search.refit(context, sets[sets["df"] > 0])["evidence"].copy(), inflated
     )
 
 
