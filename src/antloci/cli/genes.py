@@ -30,7 +30,11 @@ if TYPE_CHECKING:
     default="auto",
     help="Whether the values are raw intensities, RNA-seq counts or logged already.",
 )
-@click.option("--normalize", is_flag=True, help="Give every sample the same mean and spread.")
+@click.option(
+    "--normalize/--no-normalize",
+    default=None,
+    help="Give every sample the same mean and spread.  [default: for whole arrays of intensities]",
+)
 @click.option(
     "--orientation",
     type=click.Choice(["auto", "samples-in-rows", "genes-in-rows"]),

@@ -13,7 +13,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
 from antloci.core.checks import check_count, check_memory
 from antloci.core.errors import InputError, counted
@@ -35,7 +35,8 @@ class InputTypeError(InputError, TypeError):
 def as_input_errors() -> Iterator[None]:
     """Raise the complaints of scikit-learn's checks as `InputError`."""
     try:
-        yield
+        with np.errstate(invalid="ignore", over="ignore"):  # They sum the values to find an inf.
+            yield
     except TypeError as error:
         raise InputTypeError(str(error)) from None
     except ValueError as error:
@@ -79,9 +80,11 @@ class LabelledEstimator(ExpressionEstimator):
     ) -> TrainingSet:
         values = self._values(X, fitting=True)
         with as_input_errors():
-            if y is not None and pd.isna(np.asarray(y)).any():
+            if y is None:
+                raise InputError("Fitting requires y to be passed, but the target y is None.")
+            if pd.isna(np.asarray(y)).any():
                 raise InputError("y has a missing label (NaN). Leave out samples that have none.")
-            labels = validate_data(self, y=y, reset=False)
+            labels = column_or_1d(y, warn=True)
             check_classification_targets(labels)
             self.classes_, classes = np.unique(labels, return_inverse=True)
         if len(classes) != len(values):

@@ -30,6 +30,8 @@ from antloci.expression.search import candidate_sizes
 
 log = logging.getLogger(__name__)
 
+WHOLE_ARRAY = 1_000  # genes: so many that a sample's mean tells its brightness, not its class
+
 
 def choose_panel(
     expression: pd.DataFrame | ArrayLike,
@@ -41,7 +43,7 @@ def choose_panel(
     test: pd.Series[Any] | ArrayLike | None = None,
     folds: int = 5,
     scale: str = "auto",
-    normalize: bool = False,
+    normalize: bool | None = None,
     seed: Seed = None,
     threads: int | None = None,
     progress: bool = False,
@@ -64,7 +66,8 @@ def choose_panel(
     test
         True for the samples of a held-out set, which replaces the `folds` of cross-validation.
     scale, normalize
-        As in `IntensityFilter`.
+        As in `IntensityFilter`. By default, samples are normalised if they are whole arrays of raw
+        intensities.
 
     Examples
     --------
@@ -80,10 +83,7 @@ def choose_panel(
     samples = _describe_samples(frame.index, labels, groups, test)
     frame = frame.iloc[samples["row"]]
     trains = ~samples["test"].to_numpy()
-    scaler = IntensityFilter(normalize=normalize, scale=scale).fit(frame[trains])
-    log.info("%s", scaler.summary())
-    if not scaler.support_.any():
-        raise InputError("No gene is left to choose from. Check the values, or set scale.")
+    scaler = _fit_scaler(frame[trains], scale, normalize)
     values = frame.to_numpy(np.float64, na_value=np.nan)
     if missing := int(np.isnan(values).sum()):
         log.info("Took its gene's training mean for each of %s.", counted(missing, "missing value"))
@@ -124,6 +124,16 @@ def choose_panel(
         came_logged=detect_scale(values[trains]) == "log",
         seed=seed,
     )
+
+
+def _fit_scaler(training: pd.DataFrame, scale: str, normalize: bool | None) -> IntensityFilter:
+    scaler = IntensityFilter(normalize=bool(normalize), scale=scale).fit(training)
+    if not scaler.support_.any():
+        raise InputError("No gene is left to choose from. Check the values, or set scale.")
+    if normalize is None and scaler.scale_ == "intensity" and scaler.support_.sum() >= WHOLE_ARRAY:
+        scaler.set_params(normalize=True).fit(training)
+    log.info("%s", scaler.summary())
+    return scaler
 
 
 def _by_sample(name: str, values: object, index: pd.Index[Any]) -> pd.Series[Any]:

@@ -29,7 +29,7 @@ FOLDS = 5
 SHRINKAGES = (1.0, 0.2, 0.02)
 CLEARLY_BETTER = 1.5  # standard errors by which less shrinkage must win
 TRIAL_GENES_PER_CLASS = 3  # the size at which shrinkage is chosen, if none was given
-NEGLIGIBLE_LOSS = 0.01  # in the Brier score
+NEGLIGIBLE_LOSS = 0.005  # in the Brier score
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,24 +65,20 @@ def _run_fold(folds: _Folds, index: int, context: Context) -> tuple[Genes, Float
     return panels, losses
 
 
-def _standard_error(losses: FloatArray) -> float:
-    return float(losses.std() / np.sqrt(max(len(losses) - 1, 1)))
-
-
 def _choose_shrinkage(losses: FloatArray) -> float:
     chosen = 0
     for lighter in range(1, len(SHRINKAGES)):
         gains = losses[chosen] - losses[lighter]
-        if gains.mean() > max(CLEARLY_BETTER * _standard_error(gains), NEGLIGIBLE_LOSS):
+        standard_error = gains.std() / np.sqrt(max(len(gains) - 1, 1))
+        if gains.mean() > max(CLEARLY_BETTER * standard_error, NEGLIGIBLE_LOSS):
             chosen = lighter
     return SHRINKAGES[chosen]
 
 
 def _choose_size(sizes: list[int], losses: FloatArray) -> int:
-    """Return the smallest size that is as good as the best, to within half a standard error."""
+    """Return the smallest size that is as good as the best, or negligibly worse."""
     means = losses.mean(axis=1)
-    margin = max(_standard_error(losses[means.argmin()]) / 2, NEGLIGIBLE_LOSS)
-    return sizes[int(np.argmax(means <= means.min() + margin))]
+    return sizes[int(np.argmax(means <= means.min() + NEGLIGIBLE_LOSS))]
 
 
 def _tune(

@@ -87,7 +87,13 @@ class SeparationModel:
 
     def rank(self, context: Context, genes: Genes) -> Genes:
         """Put a panel in order, each gene the best addition to those before it."""
-        return kernels.grow_panel(context, self, genes, 0, len(genes))[0]
+        within = replace(
+            self,
+            residuals=self.residuals[genes],
+            means=self.means[genes],
+            variances=self.variances[genes],
+        )
+        return genes[within.greedy_panel(context, len(genes))]
 
     def _likely_partners(self) -> Genes:
         """Pair each of the best single genes with the gene that shares most of its noise."""

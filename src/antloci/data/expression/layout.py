@@ -33,6 +33,7 @@ GENE_FACTS = GENE_ID_NAMES.union(
     ("description", "chr", "chrom", "chromosome", "start", "end", "strand", "length", "genelength")
 )
 MORE_THAN_ANY_COHORT = 1_000
+NEIGHBOURS = 10  # enough columns, or rows, to show what is usual in a table
 
 
 def keys(names: Collection[str] | AnyArray) -> AnyArray:
@@ -87,6 +88,19 @@ def _holds_classes(body: Table) -> bool:
     """Whether some column has a few words that recur, as labels do and descriptions do not."""
     worded = body.codes[:, is_worded(body, 0)]
     return any(1 < len(np.unique(column)) <= len(column) / 2 for column in worded.T)
+
+
+def starts_with_ids(table: Table) -> bool:
+    """Whether the first column of a table of samples names them, though perhaps by numbers."""
+    if table.transposed or not table.header[0]:
+        return True
+    codes = table.codes[:, 0]
+    numbers, others = table.texts.numbers[codes], table.texts.numbers[table.codes[:, 1:NEIGHBOURS]]
+    if len(np.unique(codes)) < len(codes) or (numbers % 1 > 0).any():
+        return False
+    is_sorted = len(codes) > NEIGHBOURS and (np.diff(numbers) > 0).all()
+    is_only_whole = (others % 1 > 0).mean() > 0.5 if others.size else False
+    return bool(is_sorted or is_only_whole or not table.texts.numeric[codes].all())
 
 
 def genes_to_columns(table: Table) -> Table:

@@ -113,11 +113,13 @@ def _split_columns(table: Table, named: list[str]) -> tuple[pd.DataFrame, pd.Dat
     keys = layout.keys(table.header)
     is_named = layout.among(keys, {header_key(name) for name in named})
     is_fact = layout.is_worded(table, 0) | layout.among(keys, layout.SAMPLE_FACTS) | is_named
-    is_fact[0] |= table.header[0] == ""
+    is_fact[0] |= layout.starts_with_ids(table)
     ids = _id_column(table, is_fact, is_named | layout.among(keys, layout.LABEL_NAMES))
     genes = table.take(columns=~is_fact)
     if not genes.codes.size:
         raise InputError(f"{table.path} has no {'genes' if len(table.codes) else 'samples'}.")
+    if not table.transposed and not table.header[-1] and not is_fact[-1]:
+        raise InputError(f"{table.path}: the header is shorter than the rows. Name every column.")
     names = [str(row + 1) for row in range(len(table.codes))] if ids is None else table.ids(ids)
     index = pd.Index(names, name="sample")
     if index.has_duplicates:
@@ -145,7 +147,8 @@ def _id_column(table: Table, is_fact: BoolArray, is_label: BoolArray) -> int | N
 
 
 def _as_text(table: Table) -> pd.DataFrame:
-    return pd.DataFrame(table.text(), columns=list(table.header), dtype="str").mask(table.missing())
+    texts = np.where(table.missing(), None, table.text())  # type: ignore[call-overload]
+    return pd.DataFrame(texts, pd.RangeIndex(len(texts)), list(table.header))
 
 
 def _joined(sheet: Table, samples: pd.Index[str], label: str | None) -> pd.DataFrame:

@@ -1,0 +1,98 @@
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn import metrics
+
+from antloci import InputError
+from antloci.expression import choose_panel
+from antloci.expression.simulate import tumours
+
+
+@pytest.fixture(scope="module")
+def data():
+    return tumours(50, 200, 3, effect=1.5, scale="counts", seed=1)
+
+
+@pytest.fixture(scope="module")
+def result(data):
+    return choose_panel(data.expression, data.labels, 5, seed=1)
+
+
+@pytest.mark.parametrize(("method", "n_genes"), [("auto", None), ("auto", 10), ("published", 10)])
+def test_shuffled_labels_give_chance_accuracy(method, n_genes):
+    reported, on_training = [], []
+    for seed in range(3):
+        data = tumours(60, 500, 2, seed=seed)
+        labels = np.random.default_rng(seed).permutation(data.labels.to_numpy())
+        found = choose_panel(data.expression, labels, n_genes, method, folds=3, seed=seed)
+        reported.append([*found.accuracy["accuracy"], found.curve["accuracy"].mean()])
+        on_training.append(found.model.score(data.expression, labels))
+    # Three standard errors of 180 coin tosses; a leak would give the training samples' figure.
+    np.testing.assert_allclose(np.mean(reported, axis=0), 0.5, atol=0.11)
+    assert np.mean(on_training) > 0.7
+
+
+def test_held_out_samples_change_nothing_that_is_learnt(data):
+    is_test = np.arange(50) >= 38
+    values, labels = data.expression.copy(), data.labels.copy()
+    first = choose_panel(values, labels, test=is_test, normalize=True, seed=1)
+    values[is_test], labels[is_test] = 7, "type1"
+    second = choose_panel(values, labels, test=is_test, normalize=True, seed=1)
+    pd.testing.assert_frame_equal(first.table, second.table)
+    np.testing.assert_array_equal(first.model[-1].coef_, second.model[-1].coef_)
+    expected = first.predict(data.expression[is_test])["predicted"]
+    assert first.held_out["predicted"].tolist() == expected.tolist()
+
+
+def test_repeated_patients_do_not_inflate_the_accuracy():
+    patients = np.arange(120) // 3
+    values = np.random.default_rng(1).normal(size=(40, 200))[patients]
+    apart = choose_panel(values, patients % 2, 20, seed=1)
+    together = choose_panel(values, patients % 2, 20, groups=patients, seed=1)
+    assert apart.accuracy["accuracy"].min() > 0.85 > 0.7 > together.accuracy["accuracy"].max()
+    assert (together.held_out.groupby(patients)["fold"].nunique() == 1).all()
+    with pytest.raises(InputError, match="both sides of the split"):
+        choose_panel(values, patients % 2, groups=patients, test=np.arange(120) > 99)
+
+
+def test_measures_agree_with_scikit_learn(result):
+    truth = result.held_out["label"]
+    for method, column in {"ant colony": "predicted", "t filter": "predicted_by_filter"}.items():
+        scorers = metrics.accuracy_score, metrics.balanced_accuracy_score
+        expected = [score(truth, result.held_out[column]) for score in scorers]
+        np.testing.assert_allclose(result.accuracy.loc[method], expected)
+    expected = metrics.confusion_matrix(truth, result.held_out["predicted"])
+    np.testing.assert_array_equal(result.confusion, expected)
+    assert repr(pickle.loads(pickle.dumps(result))) == repr(result)
+
+
+def test_labels_are_joined_by_id_and_threads_change_nothing(data, result, on_every_path):
+    def compute(threads):
+        return choose_panel(data.expression, data.labels[::-1], 5, seed=1, threads=threads)
+
+    for other in on_every_path(compute):
+        for name in ("table", "held_out", "curve"):
+            pd.testing.assert_frame_equal(getattr(other, name), getattr(result, name))
+
+
+def test_new_samples_are_matched_by_gene_name_and_must_be_comparable(data, result):
+    new = data.expression[:5]
+    pd.testing.assert_frame_equal(result.predict(new.iloc[:, ::-1]), result.predict(new))
+    gene = result.table["gene"][0]
+    with pytest.raises(InputError, match=f"lack genes of the panel: {gene}"):
+        result.predict(new.drop(columns=gene))
+    with pytest.raises(InputError, match="Every gene is needed"):
+        result.predict(new[result.table["gene"]])
+    with pytest.raises(InputError, match="look logged"):
+        result.predict(np.log2(new + 1))
+
+
+def test_a_class_of_one_counts_as_wrong_or_is_named(data, caplog):
+    labels = data.labels.copy()
+    labels.iloc[0] = "rare"
+    assert choose_panel(data.expression, labels, 3, seed=1).confusion.loc["rare", "rare"] == 0
+    assert "rare is absent from training" in caplog.text
+    with pytest.raises(InputError, match="of the class rare"):
+        choose_panel(data.expression, labels.where(labels == "rare", "common"), 3, seed=1)
