@@ -1,1 +1,1 @@
-sources += files('arena.c', 'library.c', 'parallel.c')
+sources += files('arena.c', 'library.c', 'parallel.c', 'permutation.c')

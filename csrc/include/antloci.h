@@ -5,5 +5,6 @@
 #include "antloci/base.h"
 #include "antloci/colony.h"
 #include "antloci/epistasis.h"
+#include "antloci/pareto.h"
 
 #endif

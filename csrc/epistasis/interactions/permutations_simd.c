@@ -106,34 +106,48 @@ static void enqueue_lane(antloci_permuter *permuter, int32_t lane, float bound, 
 
 /* Pearson's joint statistic in eight lanes, and the smallest share that a class has. `inverse`
  * holds 1 / the size of each cell, and then of each stratum. */
-ANTLOCI_INLINE f32x8 pearson(antloci_tallies set, size_t stride, int cells, size_t strata,
-                             const float *inverse, f32x8 *share)
+ANTLOCI_INLINE f32x8 stratified_pearson(antloci_tallies set, size_t stride, int cells,
+                                        size_t strata, const float *inverse, f32x8 *share)
 {
     f32x8 excess[MAX_CELLS], variance[MAX_CELLS], statistic = {0};
-    for (size_t s = 0; s == 0 || s < strata;
-         s++, set.cases += cells * stride, set.totals += cells) {
+    for (int cell = 0; cell < cells; cell++)
+        excess[cell] = variance[cell] = statistic;
+    for (size_t s = 0; s < strata; s++, set.cases += cells * stride, set.totals += cells) {
         f32x8 n_cases = {0};
         for (int cell = 0; cell < cells; cell += 3)
             n_cases += set.cases[cell * stride] + set.cases[(cell + 1) * stride] +
                        set.cases[(cell + 2) * stride];
-        f32x8 risk = n_cases * inverse[cells + s], spread = risk * (1 - risk) + 1e-12f;
+        f32x8 risk = n_cases * inverse[cells + s],
+              spread = risk * (1 - risk) + 1e-6f * (risk * risk);
         *share = f32x8_min(*share, f32x8_min(risk, 1 - risk));
         for (int cell = 0; cell < cells; cell++) {
-            f32x8 own_excess = set.cases[cell * stride] - set.totals[cell] * risk;
-            f32x8 own_variance = set.totals[cell] * spread;
-            if (strata == 1)
-                statistic += own_excess * own_excess * inverse[cell];
-            else if (s == 0)
-                excess[cell] = own_excess, variance[cell] = own_variance;
-            else
-                excess[cell] += own_excess, variance[cell] += own_variance;
+            excess[cell] += set.cases[cell * stride] - set.totals[cell] * risk;
+            variance[cell] += set.totals[cell] * spread;
         }
-        if (strata == 1)
-            return statistic / spread;
     }
     for (int cell = 0; cell < cells; cell++)
         statistic += excess[cell] * excess[cell] / (variance[cell] + 1e-20f);
     return statistic;
+}
+
+/* The same for one stratum, in one pass: the sums are taken about a guess at the risk. */
+ANTLOCI_INLINE f32x8 plain_pearson(antloci_tallies set, size_t stride, int cells,
+                                   const float *inverse, const float *expected, float guess,
+                                   f32x8 *share)
+{
+    f32x8 sums[3] = {0}, squares[3] = {0};
+    for (int cell = 0; cell < cells; cell += 3)
+        for (int level = 0; level < 3; level++) {
+            f32x8 excess = set.cases[(cell + level) * stride] - expected[cell + level];
+            f32x8 square = excess * excess * inverse[cell + level];
+            if (cell)
+                excess += sums[level], square += squares[level];
+            sums[level] = excess, squares[level] = square;
+        }
+    f32x8 excess = sums[0] + sums[1] + sums[2], risk = guess + excess * inverse[cells];
+    *share = f32x8_min(risk, 1 - risk);
+    return (squares[0] + squares[1] + squares[2] - excess * excess * inverse[cells]) /
+           (risk * (1 - risk) + 1e-12f);
 }
 
 static f32x8 closer_bound(const antloci_permuter *permuter, int32_t v)
@@ -172,8 +186,17 @@ ANTLOCI_INLINE void screen(antloci_permuter *permuter, int cells, size_t strata)
             interaction = worker->test == ANTLOCI_TEST_INTERACTION;
     antloci_tallies set = permuter->set;
     size_t stride = permuter->stride;
+    float expected[MAX_CELLS], guess = 0;
+    for (int cell = 0; cell < cells; cell++)
+        guess += set.cases[cell * stride][0] * inverse[cells];
+    for (int cell = 0; cell < cells; cell++)
+        expected[cell] = guess * set.totals[cell];
     for (int32_t v = 0; v < vectors; v++, set.cases++) {
-        f32x8 share = f32x8_all(0.5f), bound = pearson(set, stride, cells, strata, inverse, &share);
+        f32x8 share = f32x8_all(0.5f), bound;
+        if (strata == 1)
+            bound = plain_pearson(set, stride, cells, inverse, expected, guess, &share);
+        else
+            bound = stratified_pearson(set, stride, cells, strata, inverse, &share);
         if (interaction)
             bound *= ANTLOCI_PEARSON_FACTOR(share);
         bounds[v] = ANTLOCI_WITH_SLACK(bound);

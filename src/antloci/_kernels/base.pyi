@@ -1,5 +1,8 @@
 from collections.abc import Callable
 
+import numpy as np
+from numpy.typing import NDArray
+
 class InputError(ValueError): ...
 
 class Context:
@@ -14,5 +17,12 @@ class Context:
     @property
     def instruction_set(self) -> str: ...
 
+def fill_permutations(
+    orders: NDArray[np.int32],
+    places: NDArray[np.int32],
+    ends: NDArray[np.int32],
+    seed: int,
+    first: int,
+) -> None: ...
 def version() -> str: ...
 def has_openmp() -> bool: ...

@@ -2,6 +2,7 @@
 
 from cpython.exc cimport PyErr_CheckSignals
 from cpython.pycapsule cimport PyCapsule_GetName, PyCapsule_GetPointer
+from libc.stdint cimport int64_t, uint64_t
 
 import os
 
@@ -13,6 +14,11 @@ cdef extern from "base/parallel.h" nogil:
     int antloci_has_openmp()
     void antloci_release_threads()
     double antloci_seconds()
+
+cdef extern from "base/permutation.h" nogil:
+    antloci_status antloci_permutation_orders(
+        const int32_t *, const int32_t *, int32_t, uint64_t, int64_t, int64_t, int32_t *
+    )
 
 cdef double POLL_SECONDS = 0.05
 
@@ -83,6 +89,18 @@ cdef class Context:
             return 0
         message = antloci_status_message(status).decode()
         raise MemoryError(message) if status == ANTLOCI_NO_MEMORY else InputError(message)
+
+
+def fill_permutations(
+    int32_t[:, ::1] orders, const int32_t[::1] places, const int32_t[::1] ends, uint64_t seed,
+    int64_t first,
+):
+    cdef antloci_status status
+    with nogil:
+        status = antloci_permutation_orders(
+            &places[0], &ends[0], ends.shape[0], seed, first, orders.shape[0], &orders[0, 0]
+        )
+    Context().check(status)
 
 
 def version():

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from antloci.core.seeds import stream
+from antloci._kernels.base import fill_permutations
 from antloci.core.types import AnyArray, FloatArray, IntArray
 
 
@@ -11,15 +11,10 @@ def permutation_orders(strata: IntArray, seed: int, indices: range) -> IntArray:
 
     ``values[row]`` is the permuted data. A permutation depends only on the seed and its own index.
     """
-    places = np.argsort(strata, kind="stable")
-    orders = np.empty((len(indices), len(strata)), np.int32)
-    stratified = len(strata) > 0 and strata[places[0]] != strata[places[-1]]
-    keys = strata.astype(np.min_scalar_type(strata.max(initial=0)))  # Small keys sort by radix.
-    for order, index in zip(orders, indices, strict=True):
-        shuffled = stream(seed, index).permutation(len(strata))
-        order[places] = (
-            shuffled[np.argsort(keys[shuffled], kind="stable")] if stratified else shuffled
-        )
+    places = np.argsort(strata, kind="stable").astype(np.int32)
+    ends = np.append(np.flatnonzero(np.diff(strata[places])) + 1, len(strata)).astype(np.int32)
+    orders = np.zeros((len(indices), len(strata)), np.int32)
+    fill_permutations(orders, places, ends, seed, indices.start)
     return orders
 
 
