@@ -220,6 +220,12 @@ def test_one_unphased_heterozygote_drops_the_phase(tmp_path):
     assert read_genotypes(path).phase is None
 
 
+def test_an_empty_line_loses_no_site_of_a_vcf(tmp_path):
+    path = plain_vcf(tmp_path)
+    path.write_text(path.read_text().replace("\n7\t4000", "\n\n7\t4000"))
+    np.testing.assert_array_equal(read_genotypes(path).calls, STUDY.calls)
+
+
 def test_odd_sites_follow_the_stated_rules(tmp_path, caplog):
     sites = [
         ("1", 10, ".", "A", "G", ".", ["0/1", "./1", "1/1"]),
@@ -265,6 +271,13 @@ def test_a_plink_phenotype_has_its_own_missing_codes(tmp_path, typed, status):
     samples = read_genotypes(write(tmp_path / "s.ped", rows, " ")).samples
     np.testing.assert_array_equal(samples["status"], status)
     assert samples.index.tolist() == ["f0_1", "f1_1", "f2_1", "f3_1"]
+
+
+def test_a_ped_may_have_alleles_0_and_1(tmp_path):
+    write(tmp_path / "s.map", STUDY.map(), "\t")
+    alleles = np.where(STUDY.alleles < 0, 9, STUDY.alleles).reshape(len(STUDY.ids), -1)
+    path = write(tmp_path / "s.ped", beside(STUDY.fam(), alleles.tolist()), " ")
+    np.testing.assert_array_equal(read_genotypes(path).calls, STUDY.calls)
 
 
 def test_a_report_with_a_sample_twice_keeps_the_calls_that_agree(tmp_path):

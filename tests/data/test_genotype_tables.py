@@ -138,6 +138,18 @@ def test_ids_are_found_beside_row_numbers(read, heading):
     assert read(beside(["", *range(1, 201)], rows)).samples.index.tolist() == STUDY.ids
 
 
+def test_units_and_remarks_are_not_samples(read):
+    header, *rows = table(STUDY.numbers())
+    assert read([header, ["", "yes/no", *[""] * 9], *rows]).samples.index.tolist() == STUDY.ids
+    remarks = ["Remarks", *["checked"] * 10]
+    assert read(turned([header, *rows, remarks])).samples.index.tolist() == STUDY.ids
+
+
+def test_a_list_of_snps_has_no_samples(read):
+    with pytest.raises(InputError, match="no samples"):
+        read([["genotype"], ["rs1"]])
+
+
 def test_a_bare_matrix_has_no_ids(read):
     np.testing.assert_array_equal(read(STUDY.numbers(), " ").calls, STUDY.calls)
 

@@ -72,6 +72,12 @@ def genotype_texts(texts: Texts) -> BoolArray:
     return np.asarray(_kinds(texts, SINGLE_LETTERS) != OTHER)
 
 
+def holds_calls(table: Table, axis: int) -> BoolArray:
+    """For each column (axis 0) or row (axis 1), whether any cell is a call that is not missing."""
+    kinds = _kinds(table.texts, _shorthand(table))
+    return np.asarray(((kinds < CODE) | (kinds == LETTERS))[table.codes].any(axis=axis))
+
+
 def column_contents(table: Table) -> Contents:
     kinds = _kinds(table.texts, _shorthand(table))
     counts = np.zeros((EMPTY, table.shape[1]), np.int64)

@@ -129,8 +129,16 @@ def _gather(tables: Iterator[Table], is_whole: bool) -> Genotypes:
     clashes = []
     for table in tables:
         sample_column = _needed(table, ("sampleid", "samplename", *SAMPLE_ID_NAMES), "sample ids")
+        snp_column = _needed(table, SNP_ID_NAMES, "SNP names")
+        table = (
+            table.take(~table.missing().all(axis=1))
+            if not table.codes[:, snp_column].all()
+            else table
+        )
+        ids = table.take(columns=[sample_column, snp_column])
+        ids.refuse(ids.codes == 0, "is no id. Each row needs a sample and a SNP.")
         rows, _ = _number(table, sample_column, sample_ids)
-        columns, new = _number(table, _needed(table, SNP_ID_NAMES, "SNP names"), snp_ids)
+        columns, new = _number(table, snp_column, snp_ids)
         maps.append(_places(table.take(new)))
         grid = _grown(grid, len(sample_ids), len(snp_ids), table.path)
         genotypes = _genotype_numbers(table, known)

@@ -22,6 +22,7 @@ from antloci.data.table.files import reading
 from antloci.data.table.names import FAMILY_NAMES, SAMPLE_ID_NAMES
 
 BED_MAGIC = b"\x6c\x1b\x01"
+BIM_COLUMNS = ("chromosome", "id", "cM", "position", "allele 1", "allele 2")
 LARGEST_POSITION = 2**53
 
 
@@ -64,8 +65,11 @@ def map_snps(table: Table) -> pd.DataFrame:
     if not 3 <= width <= 6:
         raise InputError(f"{table.path} has {counted(width, 'column')}; PLINK's have 3 to 6.")
     if not table.texts.numeric[table.codes[0, 2]] and len(table.codes) > 1:
-        table = table.with_header()
+        table = table.take(slice(1, None))
     has_distances = width % 2 == 0
+    table = replace(
+        table, header=tuple(name for name in BIM_COLUMNS if has_distances or name != "cM")[:width]
+    )
     snps = pd.DataFrame(
         {
             "chromosome": known_text(table, 0, "0"),
@@ -123,8 +127,13 @@ def fam_samples(table: Table) -> pd.DataFrame:
 
 
 def read_plink_table(path: Path) -> Table:
-    """Read a file without a header, or with one that a spreadsheet's user added."""
-    table = read_table(path, bare=True)
+    """Read a file as PLINK writes it, or else as a spreadsheet saved it, maybe with a header."""
+    try:
+        table = read_table(path, " ", bare=True)
+    except InputError:
+        table = read_table(path, bare=True)
+    if table.shape[1] < 3:
+        table = read_table(path, bare=True)
     is_headed = table.shape[1] > 1 and table.texts.one(table.codes[0, 1]).lower() in ("iid", "id")
     return table.take(slice(1, None)) if is_headed and len(table.codes) > 1 else table
 
@@ -168,16 +177,14 @@ def _check_last_byte(packed: AnyArray, n_samples: int, bed: Path, fam: Path) -> 
 
 def read_ped(path: Path) -> Genotypes:
     ped, map_ = sources = existing_fileset(path, ".ped", ".map")
-    table, snps = read_table(ped, " ", bare=True), map_snps(read_plink_table(map_))
-    if table.shape[1] not in (6 + len(snps), 6 + 2 * len(snps)):
-        table = read_plink_table(ped)
+    table, snps = read_plink_table(ped), map_snps(read_plink_table(map_))
     first, second, names = _alleles(table, 6, len(snps), f"SNPs of {map_.name}")
     return replace(from_alleles(first, second, names, snps, fam_samples(table)), sources=sources)
 
 
 def read_tped(path: Path) -> Genotypes:
     tped, tfam = sources = existing_fileset(path, ".tped", ".tfam")
-    table, samples = read_table(tped, " ", bare=True), fam_samples(read_plink_table(tfam))
+    table, samples = read_plink_table(tped), fam_samples(read_plink_table(tfam))
     first, second, names = _alleles(table, 4, len(samples), f"samples of {tfam.name}")
     snps = map_snps(table.take(columns=slice(4)))
     return replace(from_alleles(first.T, second.T, names, snps, samples), sources=sources)
@@ -200,7 +207,12 @@ def _alleles(table: Table, start: int, count: int, of: str) -> tuple[IntArray, I
         )
     used = np.zeros(len(texts), bool)
     used[cells.codes] = True
-    used &= ~np.isin(texts, [*NO_ALLELE, "NA", "-9"])
+    # With --recode 01, 0 is an allele and 9 is missing. Otherwise a 0 comes only beside another.
+    absent = {*NO_ALLELE, "NA", "-9", "9"}
+    if {text for text, use in zip(texts, used, strict=True) if use} - absent == {"1"}:
+        is_zero = (table.values == "0")[cells.codes]
+        absent -= {"0"} if (is_zero[:, 0::2] != is_zero[:, 1::2]).any() else set()
+    used &= np.array([text not in absent for text in texts])
     numbers, names = allele_numbers(
         [(text if use else "", "") for text, use in zip(texts, used, strict=True)]
     )

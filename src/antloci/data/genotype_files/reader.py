@@ -157,6 +157,8 @@ def _gather(path: Path, blocks: Iterable[Genotypes], snp_filter: SnpFilter) -> G
             check_memory(f"Reading {path}", 3 * size, "Choose a region, or filter the SNPs.")
     full = [block for block in kept if block.n_snps]
     snp_filter.report(len(full))
+    if kept and not kept[-1].n_samples:
+        raise InputError(f"{path} has no samples.")
     if not full:
         raise InputError(f"{path} has no SNP with two alleles.")
     phases = [block.phase for block in full if block.phase is not None]

@@ -14,6 +14,7 @@ from antloci.data.genotype_files.cells import (
     call_cells,
     column_contents,
     genotype_texts,
+    holds_calls,
     string_calls,
 )
 from antloci.data.genotype_files.plink import known_text, plink_samples, positions
@@ -43,6 +44,7 @@ OTHER_SNP_NAMES = (
     *("alt", "alleles", "allele1", "allele2", "strand", "assembly", "center", "protlsid", "gene"),
     *("assaylsid", "panellsid", "qccode", "maf", "index"),
 )
+ROWS_TO_TELL_NOTES = 1000
 RAW_NAME = re.compile(r"(.+)_([^_()]+)(?:\(/([^()]+)\))?")
 
 
@@ -60,6 +62,8 @@ def table_genotypes(
     table = table.with_header(keep_row_numbers=True)
     if not len(table.codes):
         raise InputError(f"{table.path} has a header, but no genotypes below it.")
+    if not table.codes[0, 0] and len(table.codes) > 1 and not holds_calls(table.take([0]), 1)[0]:
+        table = table.take(slice(1, None)) if table.codes[1:, 0].all() else table  # a row of units
     table = _without_row_numbers(table)
     ids: pd.Index | None
     if _has_snps_in_rows(table) if snps_in_rows is None else snps_in_rows:
@@ -72,6 +76,7 @@ def table_genotypes(
     others = table.take(columns=~is_snp)
     if is_plink and others.find("iid") is not None:
         samples = plink_samples(others)
+        is_snp &= ~snps.index.str.endswith("_HET")  # --recode AD repeats each SNP
         snps = _with_raw_alleles(snps[is_snp])
     else:
         index = pd.RangeIndex(len(table.codes), name=ROW_NUMBERS) if ids is None else ids
@@ -172,6 +177,9 @@ def _turned(table: Table) -> tuple[Table, pd.DataFrame, pd.Index]:
     for part, column in places.items():
         if column is None:
             continue
+        if part == "position" and _is_fractional(table.take(columns=[column])):
+            log.info("The positions in %s are not whole, so took them for cM.", table.path.name)
+            part = "centimorgans"
         if part == "position":
             snps[part] = positions(table, column)
         elif part == "centimorgans":
@@ -180,7 +188,18 @@ def _turned(table: Table) -> tuple[Table, pd.DataFrame, pd.Index]:
             snps[part] = known_text(table, column, "0" if part == "chromosome" else "")
     described = {name_column, *places.values(), *map(table.find, OTHER_SNP_NAMES)}
     cells = table.take(columns=[n for n in range(table.shape[1]) if n not in described])
+    some = cells.take(slice(ROWS_TO_TELL_NOTES))
+    is_note = ~holds_calls(some, axis=0) & ~genotype_texts(some.texts)[some.codes].all(axis=0)
+    if is_note.any() and not is_note.all():
+        log.info(
+            "Left out columns that hold no calls: %s.", listing(cells.take(columns=is_note).header)
+        )
+        cells = cells.take(columns=~is_note)
     return replace(cells.transpose(), header=tuple(snps.index)), snps, pd.Index(cells.header)
+
+
+def _is_fractional(column: Table) -> bool:
+    return bool((np.nan_to_num(column.numbers()) % 1).any())
 
 
 def _split_off_ids(table: Table) -> tuple[Table, pd.Index | None]:
@@ -230,12 +249,10 @@ def _choose_snps(
 
 def _with_raw_alleles(snps: pd.DataFrame) -> pd.DataFrame:
     """Split the names of plink --recode A, such as rs7_G, into an id and the counted allele."""
-    if any(name.endswith("_HET") for name in snps.index):
-        raise InputError("This raw file has dominance columns. Write it with --recode A, not AD.")
     matches = [RAW_NAME.fullmatch(name) for name in snps.index]
     parts = [match.groups("") for match in matches if match]
     is_allele = re.compile(r"[ACGTN]+|[BDI0-4.*-]|<.+>").fullmatch
-    if len(parts) < len(matches) or not all(is_allele(allele) for _, allele, _ in parts):
+    if len(parts) < max(1, len(matches)) or not all(is_allele(allele) for _, allele, _ in parts):
         return snps
     ids, counted, other = zip(*parts, strict=True)
     if len(set(ids)) == 1 < len(ids) and ids[0] != ".":  # snp_1, snp_2

@@ -106,6 +106,8 @@ def _biallelic_sites(
     place = "its header"
     try:
         for variant in vcf:
+            if not variant.CHROM:  # an empty line
+                continue
             place = f"{variant.CHROM}:{variant.POS}"
             alternatives, keys = variant.ALT, variant.FORMAT
             if len(alternatives) > 1:
@@ -126,7 +128,7 @@ def _biallelic_sites(
         raise
     except Exception:
         raise InputError(
-            f"{path} is cut short, or has a line that is not valid VCF, after {place}."
+            f"{path} is cut short, or has an empty or invalid line, after {place}."
         ) from None
 
 

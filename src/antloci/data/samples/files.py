@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from antloci.core.errors import InputError, listing
+from antloci.core.errors import InputError, counted, listing
 from antloci.core.types import FilePath
 from antloci.data.genotypes import Genotypes
 from antloci.data.genotypes.columns import is_sample_name
@@ -44,6 +44,11 @@ def read_sample_file(
     others = [column for column in range(table.shape[1]) if column not in (ids, family)]
     if not others:
         raise InputError(f"{path} needs a column of sample ids, and at least one of values.")
+    if (nameless := table.codes[:, ids] == 0).any():
+        log.info(
+            "Left out %s with no id in %s.", counted(int(nameless.sum()), "row"), table.path.name
+        )
+        table = table.take(~nameless)
     frame = table.take(columns=others).frame().set_axis(table.ids(ids))
     if family is None:
         family = table.find(*FAMILY_NAMES) if not frame.index.is_unique else None

@@ -25,8 +25,8 @@ def join_by_id(samples: pd.DataFrame, rows: pd.DataFrame, role: str) -> pd.DataF
     rows = _indexed_by_id(rows)
     if rows.index.equals(samples.index) or _goes_by_order(samples.index, rows.index, role):
         return rows.set_axis(samples.index)
-    pairs = list(product(_spellings(samples.index, samples), _spellings(rows.index)))
-    ours, theirs = max(pairs, key=lambda pair: _fit(*pair))
+    pairs = product(_spellings(samples.index, samples), _spellings(rows.index))
+    ours, theirs = max(pairs, key=lambda pair: int(pair[0].isin(pair[1]).sum()))
     if not ours.isin(theirs).any():
         raise InputError(
             f"{role} has no ids in common with the genotypes. Its ids look like "
@@ -97,11 +97,11 @@ def _spellings(index: pd.Index, columns: pd.DataFrame | None = None) -> list[pd.
     spellings = [ids, ids.str.replace(r"^0+(?=\d+$)", "", regex=True)]
     if columns is not None and not spellings[1].is_unique:
         del spellings[1]
+    # PLINK writes family_id to a VCF file, with the id again, or 0, for no family.
+    if (short := ids.str.replace(r"^(?:(.+)_(?=\1$)|0_)", "", regex=True)).is_unique:
+        spellings.append(short)
+    spellings[1:] = [other for other in spellings[1:] if not other.equals(ids)]
     return spellings if family is None else [_texts(family) + "_" + ids, *spellings]
-
-
-def _fit(ours: pd.Index, theirs: pd.Index) -> int:
-    return int(ours.isin(theirs).sum())
 
 
 def _places(ours: pd.Index, theirs: pd.Index, rows: pd.DataFrame, role: str) -> IntArray:

@@ -7,6 +7,9 @@ import gzip
 import io
 import itertools
 import logging
+import re
+import string
+import unicodedata
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
@@ -28,8 +31,16 @@ SMALL_BYTES = 2**26
 BYTES_PER_READ = 2**24
 MEMORY_PER_BYTE = 4
 GZIP, ZIP, OLD_EXCEL = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-LOOK_ALIKES = {"\N{NO-BREAK SPACE}": " ", "\N{NARROW NO-BREAK SPACE}": " ", "\N{MINUS SIGN}": "-"}
-INVISIBLE = "\N{ZERO WIDTH SPACE}\N{ZERO WIDTH NO-BREAK SPACE}\x1a"
+FULL_WIDTH = 0xFEE0  # from ASCII to the forms that East Asian keyboards type
+PLAIN = {
+    **dict.fromkeys("\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{IDEOGRAPHIC SPACE}", " "),
+    **dict.fromkeys("\N{ZERO WIDTH SPACE}\N{ZERO WIDTH NO-BREAK SPACE}", ""),
+    "\N{MINUS SIGN}": "-",
+    **{
+        chr(ord(plain) + FULL_WIDTH): plain for plain in string.ascii_letters + string.digits + ".-"
+    },
+}
+LOOK_ALIKE = re.compile(f"[{''.join(PLAIN)}]")
 
 
 @contextmanager
@@ -67,13 +78,14 @@ def _check_size(path: FilePath, size: int) -> None:
 
 
 def decode(data: bytes, path: FilePath) -> str:
-    """Return bytes as text, with plain spaces and minus signs."""
+    """Return bytes as text, in which what looks the same is the same."""
     match = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
     if match is None or "\0" in (text := str(match)):
         raise InputError(f"{path} is not a text table. Save it as CSV in UTF-8.")
-    for character, plain in (LOOK_ALIKES | dict.fromkeys(INVISIBLE, "")).items():
-        text = text.replace(character, plain)
-    return text
+    if text.isascii():
+        return text
+    text = LOOK_ALIKE.sub(lambda found: PLAIN[found[0]], text)
+    return unicodedata.normalize("NFC", text)
 
 
 def text_blocks(path: FilePath) -> Iterator[bytes]:

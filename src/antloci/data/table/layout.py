@@ -21,6 +21,7 @@ MAX_TITLE_ROWS = 50
 # Up to this width a table may be typed by hand, so a row with little in it may still be data.
 NARROW = 8
 CELLS_SEARCHED = 1_000_000
+SUMMARIES = frozenset({"total", "totals", "grandtotal", "sum", "mean", "average"})
 
 
 def read_table(path: FilePath, separator: str | None = None, *, bare: bool = False) -> Table:
@@ -92,14 +93,16 @@ def _is_heading(rows: Rows, row: int) -> bool:
 
 def _without_comments(rows: Rows) -> Rows:
     """Drop rows that start with # or !, unless they are a header (#FID IID) or data (#12)."""
-    marked = np.isin(rows.initials(), list(b"#!"))
+    marked = np.isin(rows.initials(), list(b"#!`"))
     if not marked.any() or marked.all():
         return rows
     width, first = rows.take(~marked).usual_width(), int(np.argmin(marked))
     is_spaced = rows.texts.separator == " "
     for row in np.flatnonzero(marked).tolist():
         text = rows.first_text(row)
-        if text.startswith("!"):
+        if text.startswith("`"):  # the fence round a table that was copied from Markdown
+            marked[row] = text.startswith("```")
+        elif text.startswith("!"):
             marked[row] = row < first or rows.filled[row] == 1
         elif row == first - 1 and not re.match(r"#\d", text):
             if is_spaced and text == "#" and rows.filled[row] > 1:  # "# id sire dam"
@@ -174,10 +177,13 @@ def _spaced_title_rows(rows: Rows, width: int, top: range) -> int:
 
 
 def _without_notes(path: Path, rows: Rows) -> Rows:
-    """Drop a few lines of prose that stand below the table."""
+    """Drop totals, and a few lines of prose, that stand below the table."""
     width, is_spaced = rows.usual_width(), rows.texts.separator == " "
     end = len(rows)
     for row in range(len(rows) - 1, max(1, len(rows) - MAX_TITLE_ROWS), -1):
+        if header_key(rows.first_text(row)) in SUMMARIES and not _is_named_above(rows, row):
+            end = row
+            continue
         if width == 1 or (rows.widths[row] == width if is_spaced else rows.filled[row] > 1):
             break
         is_prose = not _is_numbered(rows, row) if is_spaced else " " in rows.first_text(row)
@@ -186,12 +192,18 @@ def _without_notes(path: Path, rows: Rows) -> Rows:
         if rows.lines[row] - rows.lines[row - 1] > 1 or (width > NARROW and not is_spaced):
             end = row
     if end < len(rows):
-        log.info("Took line %d of %s and any below it for notes.", rows.lines[end], path.name)
+        log.info(
+            "Took line %d of %s and any below it for notes or totals.", rows.lines[end], path.name
+        )
     return rows.take(slice(end))
 
 
 def _is_numbered(rows: Rows, row: int) -> bool:
     return 2 * int(rows.texts.numeric[rows.cells(row)].sum()) >= int(rows.widths[row])
+
+
+def _is_named_above(rows: Rows, row: int) -> bool:
+    return bool((rows.codes[rows.starts[:row]] == rows.cells(row)[0]).any() and rows.cells(row)[0])
 
 
 def _is_among_data(rows: Rows, row: int) -> bool:

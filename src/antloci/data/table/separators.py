@@ -44,7 +44,7 @@ def _first_lines(text: bytes) -> bytes:
     for match in LINE.finditer(text):
         if len(lines) == SAMPLE_LINES or (len(lines) >= FEWEST_LINES and size > SAMPLE_BYTES):
             break
-        if match[0].strip(b"\t;, ") and not re.match(rb'"?(#(?!\d)|!)', match[0]):
+        if match[0].strip(b"\t;, ") and not re.match(rb'"?(#(?!\d)|!|```)', match[0]):
             lines.append(match[0])
             size += len(match[0])
     return b"\n".join(lines) or text[:SAMPLE_BYTES]
