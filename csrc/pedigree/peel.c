@@ -1,0 +1,103 @@
+/* Iterative peeling: checks and defaults around the kernels. */
+#include "pedigree/peel.h"
+
+#include <float.h>
+#include <math.h>
+
+#include "base/parallel.h"
+
+void antloci_peel_defaults(antloci_peel_options *options)
+{
+    if (options)
+        *options = (antloci_peel_options){.error_rate = 1e-4};
+}
+
+static int options_valid(const antloci_peel_options *o, int32_t n_loci)
+{
+    int valid = o->error_rate >= 0 && o->error_rate <= 0.5 && o->tolerance >= 0 &&
+                o->max_iterations >= 0 &&
+                (!o->frequency || antloci_all_within(o->frequency, n_loci, 0, 1)) &&
+                (!o->position || antloci_all_within(o->position, n_loci, -DBL_MAX, DBL_MAX));
+    for (int32_t locus = 1; valid && o->position && locus < n_loci; locus++)
+        valid = o->position[locus] >= o->position[locus - 1];
+    return valid;
+}
+
+static void start_from_mean_call(antloci_peeling *job, antloci_arena *arena)
+{
+    const antloci_core *core = job->core;
+    const int32_t n_loci = core->calls->n_loci;
+    int32_t *copies = ANTLOCI_TAKE(arena, int32_t, n_loci), founder_alleles = 0;
+    int32_t *called = ANTLOCI_TAKE(arena, int32_t, n_loci);
+    if (arena->failed)
+        return;
+    for (int32_t sample = 0; sample < core->calls->n_samples; sample++) {
+        const int8_t *calls = core->calls->calls + (size_t)sample * n_loci;
+        for (int32_t locus = 0; locus < n_loci; locus++) {
+            copies[locus] += is_call(calls[locus]) ? calls[locus] : 0;
+            called[locus] += is_call(calls[locus]);
+        }
+    }
+    for (int32_t meiosis = 0; meiosis < 2 * core->size; meiosis++)
+        founder_alleles += core->parent[meiosis] < 0;
+    for (int32_t locus = 0; locus < n_loci; locus++) {
+        job->result.frequency[locus] = (copies[locus] + 0.5) / (2.0 * called[locus] + 1);
+        job->founder_alleles[locus] = (float)fmin(2.0 * called[locus], founder_alleles);
+    }
+}
+
+static antloci_status peel(antloci_peeling *job, antloci_arena *arena)
+{
+    antloci_peel_options *o = &job->options;
+    antloci_peel_result *result = &job->result;
+    int32_t n_loci = job->core->calls->n_loci;
+    if (!options_valid(o, n_loci))
+        return ANTLOCI_BAD_ARGUMENT;
+    int linked = o->position && n_loci > 1;
+    o->tolerance = o->tolerance > 0 ? o->tolerance : linked ? 5e-4 : 1e-5;
+    o->max_iterations = o->max_iterations ? o->max_iterations : linked ? 60 : 300;
+    if (!result->frequency)
+        result->frequency = ANTLOCI_TAKE(arena, double, n_loci);
+    if (!result->iterations)
+        result->iterations = ANTLOCI_TAKE(arena, int32_t, n_loci);
+    if (!result->converged)
+        result->converged = ANTLOCI_TAKE(arena, uint8_t, n_loci);
+    job->founder_alleles = ANTLOCI_TAKE(arena, float, n_loci);
+    job->is_done = ANTLOCI_TAKE(arena, uint8_t, job->core->pedigree->n_animals);
+    if (!o->frequency)
+        start_from_mean_call(job, arena);
+    if (arena->failed)
+        return ANTLOCI_NO_MEMORY;
+    if (o->frequency)
+        memmove(result->frequency, o->frequency, n_loci * sizeof(double));
+    for (int32_t member = 0; member < job->core->size; member++)
+        job->is_done[job->core->animal[member]] = 1;
+
+    const antloci_context *context = job->context;
+    antloci_status status = linked ? ANTLOCI_DISPATCH(context, antloci_peel_linked)(job, arena)
+                                   : ANTLOCI_DISPATCH(context, antloci_peel_unlinked)(job, arena);
+    if (status)
+        return status;
+    result->all_converged = !memchr(result->converged, 0, n_loci);
+    return antloci_parallel_span(context, (n_loci + DESCENDANT_LOCI - 1) / DESCENDANT_LOCI,
+                                 ANTLOCI_DISPATCH(context, antloci_peel_descendants), job, 1, 1);
+}
+
+antloci_status antloci_peel(const antloci_context *context, const antloci_pedigree *pedigree,
+                            const antloci_calls *calls, const antloci_peel_options *options,
+                            antloci_peel_result *result)
+{
+    if (!result || !result->probabilities)
+        return ANTLOCI_BAD_ARGUMENT;
+    antloci_arena arena = {0};
+    antloci_core core;
+    antloci_peeling job = {context, &core, .result = *result};
+    antloci_peel_defaults(&job.options);
+    job.options = options ? *options : job.options;
+    antloci_status status = antloci_core_init(&core, &arena, pedigree, calls);
+    if (!status)
+        status = peel(&job, &arena);
+    result->all_converged = job.result.all_converged;
+    antloci_arena_free(&arena);
+    return status;
+}

@@ -1,0 +1,5 @@
+"""Pedigrees: choose which animals to genotype, and infer the genotypes of the rest."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

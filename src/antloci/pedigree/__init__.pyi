@@ -1,0 +1,15 @@
+from . import simulate as simulate
+from .deduction import DeductionResult as DeductionResult
+from .deduction import deduce_alleles as deduce_alleles
+from .deduction import mendelian_conflicts as mendelian_conflicts
+from .evaluation import PlanComparison as PlanComparison
+from .evaluation import PlanEvaluation as PlanEvaluation
+from .evaluation import compare_plans as compare_plans
+from .evaluation import evaluate_plan as evaluate_plan
+from .loci import read_map as read_map
+from .peeling import PeelResult as PeelResult
+from .peeling import peel as peel
+from .planning import GenotypingPlan as GenotypingPlan
+from .planning import plan_genotyping as plan_genotyping
+from .sampling import SampleResult as SampleResult
+from .sampling import sample_alleles as sample_alleles
