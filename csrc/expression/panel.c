@@ -42,10 +42,8 @@ static void add_gene(antloci_panel *panel, int32_t place)
     const float *lane = lane_of(panel, place);
     float scale = 1 / sqrtf(lane[0]), *means = panel->pivot + 1, *distance = panel->distances;
     size_t row = 1;
-    for (int k = 0; k < model->classes; k++, row++)
+    for (int i = 0; i < model->classes + model->samples; i++, row++)
         panel->pivot[row] = lane[row * LANES] * scale;
-    for (int i = 0; i < model->samples; i++, row++)
-        panel->pivot[row] = lane[row * LANES] * (scale * model->coupling);
     for (int j = 0; j < panel->length; j++, row++)
         panel->pivot[row] = lane[row * LANES] * -scale;
     for (int k = 1; k < model->classes; k++)

@@ -14,12 +14,12 @@
 
 typedef struct antloci_panel_model {
     int32_t genes, samples, classes;
-    /* Two genes' covariance is `coupling` times the product of their rows of `residuals`. */
+    /* Two genes' covariance is the product of their rows of `residuals`. */
     const float *residuals; /* genes x samples */
     const float *means;     /* genes x classes */
     const float *variances; /* genes; each above what the covariances explain */
     const float *weights;   /* classes: a pair's weight is the product of its two */
-    float coupling, offset;
+    float offset;
 } antloci_panel_model;
 
 /* A pool of candidate genes and the panel that grows from it. The pool lies in tiles of eight

@@ -60,11 +60,10 @@ static antloci_status class_colony_finds_the_marker(void)
 }
 
 /* The marker's means are 1 apart. The partner's are equal, but the two correlate by 0.8. */
-static const float RESIDUALS[GENES] = {[MARKER] = 1, [PARTNER] = 1}, WEIGHTS[2] = {1, 1};
+static const float RESIDUALS[GENES] = {[MARKER] = 1, [PARTNER] = 0.8f}, WEIGHTS[2] = {1, 1};
 static const float MEANS[GENES][2] = {[0] = {0, 0.5f}, [MARKER] = {0, 1}};
 static const float VARIANCES[GENES] = {1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1};
-static const antloci_panel_model MODEL = {GENES,     1,       2,    RESIDUALS, MEANS[0],
-                                          VARIANCES, WEIGHTS, 0.8f, 2};
+static const antloci_panel_model MODEL = {GENES, 1, 2, RESIDUALS, MEANS[0], VARIANCES, WEIGHTS, 2};
 
 static antloci_status growth_takes_the_marker_and_then_its_partner(void)
 {

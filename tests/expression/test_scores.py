@@ -12,7 +12,7 @@ from antloci._kernels.expression import ClassProblem, PanelProblem
 from antloci.expression.estimator import TrainingSet
 from antloci.expression.multinomial import fit_multinomial, multinomial_chances
 from antloci.expression.published import genes_before_break, quarter_splits
-from antloci.expression.separation import SeparationModel, gene_doubts
+from antloci.expression.separation import SeparationModel, believable_means, gene_doubts
 from antloci.search import AntColony
 from tests.oracles.expression import panel_loss, published_accuracy
 
@@ -60,6 +60,16 @@ def test_the_colony_reaches_the_best_panel_where_greedy_steps_do_not():
         assert found["score"] == pytest.approx(-np.log(oracle(best)), abs=1e-4)
         improved += set(start) != set(best)
     assert improved
+
+
+def test_class_means_that_may_be_noise_are_shrunk_where_few_genes_differ():
+    labels = np.arange(100) % 10
+    values = np.random.default_rng(1).normal(size=(500, 100)).astype(np.float32)
+    values[0, labels == 3] += 3
+    model = SeparationModel.estimate(values, labels)
+    kept = np.ptp(believable_means(model), axis=1) / np.ptp(model.means, axis=1)
+    assert kept[0] > 0.7
+    assert np.median(kept) < 0.2
 
 
 def test_a_gene_that_stands_alone_or_hardly_varies_is_doubted_more():

@@ -57,7 +57,7 @@ cdef extern from "expression/panel.h" nogil:
         const float *means
         const float *variances
         const float *weights
-        float coupling, offset
+        float offset
 
     ctypedef struct antloci_panel_colony:
         antloci_panel_model model
@@ -97,7 +97,6 @@ cdef antloci_panel_model panel_model(model) except *:
         &means[0, 0],
         &variances[0],
         &weights[0],
-        model.coupling,
         model.offset,
     )
 

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -19,17 +20,38 @@ from antloci.expression.filters import colony_prior
 from antloci.expression.folds import held_out_sets
 from antloci.expression.multinomial import held_out_brier
 from antloci.expression.search import Effort, Found, candidate_sizes
-from antloci.expression.separation import Floats, Genes, SeparationModel, gene_doubts
+from antloci.expression.separation import NO_GENES, Floats, Genes, SeparationModel, gene_doubts
 from antloci.search.colony import AntColony
 
 ANTS, ITERATIONS = 20, 20
 CANDIDATES = 128  # genes that an ant draws to fill its gaps
 FOLDS = 5
-# Full shrinkage suits most real data. Less lets a gene count that only cancels another's noise.
-SHRINKAGES = (1.0, 0.2, 0.02)
-CLEARLY_BETTER = 1.5  # standard errors by which less shrinkage must win
-TRIAL_GENES_PER_CLASS = 3  # the size at which shrinkage is chosen, if none was given
+CLEARLY_BETTER = 1.5  # standard errors by which a bolder setting must win
+TRIAL_GENES_PER_CLASS = 3  # the size at which the setting is chosen, if none was given
 NEGLIGIBLE_LOSS = 0.005  # in the Brier score
+
+
+class Setting(NamedTuple):
+    """How far the data are trusted."""
+
+    shrinkage: float
+    partners: bool  # whether genes that cancel each other's noise are spared it
+
+
+# The first suits most real data. The last suits many samples, and noise shared by several genes.
+SETTINGS = (Setting(1.0, False), Setting(1.0, True), Setting(0.1, True))
+
+
+def _greedy_panels(
+    context: Context, model: SeparationModel, doubts: Floats, settings: Sequence[Setting], size: int
+) -> Iterator[tuple[SeparationModel, Genes, Genes]]:
+    """Yield each setting's model, the partners that lead its panel, and the panel."""
+    is_needed = any(setting.partners for setting in settings)
+    partners = model.partners(context, doubts, size) if is_needed else NO_GENES
+    for setting in settings:
+        trusted = partners if setting.partners else NO_GENES
+        shrunk = model.shrunk(doubts, setting.shrinkage, trusted)
+        yield shrunk, trusted, shrunk.grow(context, size, trusted)
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,12 +62,12 @@ class _Folds:
     doubts: Floats
     classes: IntArray
     held_out: list[IntArray]
-    shrinkages: Sequence[float]
+    settings: Sequence[Setting]
     sizes: Sequence[int]  # at which the panels are tested
     largest: int
 
     def run(self, threads: int) -> tuple[Genes, FloatArray]:
-        """Return shrinkages x folds x genes of panels, and shrinkages x sizes x samples of loss."""
+        """Return settings x folds x genes of panels, and settings x sizes x samples of loss."""
         parts = map_tasks(_run_fold, self, len(self.held_out), threads=threads, threaded=False)
         panels, losses = zip(*parts, strict=True)
         return np.stack(panels, axis=1), np.concatenate(losses, axis=2)
@@ -56,8 +78,8 @@ def _run_fold(folds: _Folds, index: int, context: Context) -> tuple[Genes, Float
     model = SeparationModel.estimate(
         np.delete(folds.values, held_out, axis=1), np.delete(classes, held_out)
     )
-    shrunk = (model.shrunk(folds.doubts, share) for share in folds.shrinkages)
-    panels = np.array([each.greedy_panel(context, folds.largest) for each in shrunk])
+    grown = _greedy_panels(context, model, folds.doubts, folds.settings, folds.largest)
+    panels = np.array([panel for _, _, panel in grown])
     losses = np.empty((len(panels), len(folds.sizes), len(held_out)))
     for panel, by_size in zip(panels, losses, strict=True):
         for row, size in enumerate(folds.sizes):
@@ -65,14 +87,14 @@ def _run_fold(folds: _Folds, index: int, context: Context) -> tuple[Genes, Float
     return panels, losses
 
 
-def _choose_shrinkage(losses: FloatArray) -> float:
+def _choose_setting(losses: FloatArray) -> Setting:
     chosen = 0
-    for lighter in range(1, len(SHRINKAGES)):
-        gains = losses[chosen] - losses[lighter]
+    for bolder in range(1, len(SETTINGS)):
+        gains = losses[chosen] - losses[bolder]
         standard_error = gains.std() / np.sqrt(max(len(gains) - 1, 1))
         if gains.mean() > max(CLEARLY_BETTER * standard_error, NEGLIGIBLE_LOSS):
-            chosen = lighter
-    return SHRINKAGES[chosen]
+            chosen = bolder
+    return SETTINGS[chosen]
 
 
 def _choose_size(sizes: list[int], losses: FloatArray) -> int:
@@ -83,31 +105,36 @@ def _choose_size(sizes: list[int], losses: FloatArray) -> int:
 
 def _tune(
     training: TrainingSet, values: Floats, doubts: Floats, size: int | None, effort: Effort
-) -> tuple[float, int, FloatArray, pd.DataFrame]:
-    """Return the shrinkage, the size, how often each gene is chosen, and the losses compared."""
+) -> tuple[Setting, int, FloatArray, pd.DataFrame]:
+    """Return the setting, the size, how often each gene is chosen, and the losses compared."""
     first, second = (
         held_out_sets(training.classes, training.groups, FOLDS, stream(effort.seed, repeat))
         for repeat in range(2)
     )
     trial = size or min(TRIAL_GENES_PER_CLASS * training.n_classes, len(values))
     if not (first and second):  # No sample can be spared.
-        return SHRINKAGES[0], trial, np.zeros(len(values)), pd.DataFrame()
+        return SETTINGS[0], trial, np.zeros(len(values)), pd.DataFrame()
     data = values, doubts, training.classes
-    panels, losses = _Folds(*data, first, SHRINKAGES, [trial], trial).run(effort.threads)
-    shrinkage = _choose_shrinkage(losses[:, 0])
-    tried = {(share, trial): loss.mean() for share, loss in zip(SHRINKAGES, losses, strict=True)}
+    panels, losses = _Folds(*data, first, SETTINGS, [trial], trial).run(effort.threads)
+    setting = _choose_setting(losses[:, 0])
+    tried = {(*each, trial): loss.mean() for each, loss in zip(SETTINGS, losses, strict=True)}
     if size is None:
         sizes = candidate_sizes(training.n_classes, len(values))
-        folds = _Folds(*data, first + second, [shrinkage], sizes, sizes[-1])
+        folds = _Folds(*data, first + second, [setting], sizes, sizes[-1])
         (resampled,), (losses,) = folds.run(effort.threads)
         size = _choose_size(sizes, losses)
-        tried |= {(shrinkage, at): loss.mean() for at, loss in zip(sizes, losses, strict=True)}
+        tried |= {(*setting, at): loss.mean() for at, loss in zip(sizes, losses, strict=True)}
     else:
-        (more,), _ = _Folds(*data, second, [shrinkage], [], size).run(effort.threads)
-        resampled = np.vstack([panels[SHRINKAGES.index(shrinkage)], more])
+        (more,), _ = _Folds(*data, second, [setting], [], size).run(effort.threads)
+        resampled = np.vstack([panels[SETTINGS.index(setting)], more])
     frequency = np.bincount(resampled[:, :size].ravel(), minlength=len(values)) / len(resampled)
-    rows = [(*setting, loss) for setting, loss in sorted(tried.items())]
-    return shrinkage, size, frequency, pd.DataFrame(rows, columns=["shrinkage", "n_genes", "brier"])
+    rows = [(*key, loss) for key, loss in tried.items()]
+    return (
+        setting,
+        size,
+        frequency,
+        pd.DataFrame(rows, columns=[*Setting._fields, "n_genes", "brier"]),
+    )
 
 
 def search_jointly(training: TrainingSet, size: int | None, effort: Effort) -> Found:
@@ -115,10 +142,10 @@ def search_jointly(training: TrainingSet, size: int | None, effort: Effort) -> F
     values = training.values.astype(np.float32)
     with serial_blas():
         doubts = gene_doubts(values, training.spreads[training.genes])
-        shrinkage, size, frequency, tuning = _tune(training, values, doubts, size, effort)
+        setting, size, frequency, tuning = _tune(training, values, doubts, size, effort)
     with kernel_context(effort.threads, blas=True) as context:
-        model = SeparationModel.estimate(values, training.classes).shrunk(doubts, shrinkage)
-        start = model.greedy_panel(context, size)
+        estimated = SeparationModel.estimate(values, training.classes)
+        ((model, partners, start),) = _greedy_panels(context, estimated, doubts, [setting], size)
         colony = AntColony(len(values), size, effort.ants, colony_prior(training).max(axis=0))
         trail = colony.search(
             context,
@@ -128,7 +155,7 @@ def search_jointly(training: TrainingSet, size: int | None, effort: Effort) -> F
             starts=start[None],
             pheromone=1 + effort.ants * frequency,
         )
-        panel = model.rank(context, trail["best"].astype(np.int32))
+        panel = model.grow(context, size, partners, among=trail["best"].astype(np.int32))
         longest = candidate_sizes(training.n_classes, len(values))[-1]
         return Found(
             ranking=model.grow(context, longest, panel) if longest > size else panel,

@@ -2,7 +2,8 @@
 
 Classes are Gaussian with a shared covariance, and a panel's loss is the sum over pairs of classes
 of 1 / (2 + squared Mahalanobis distance). With few samples the covariance must be shrunk: the
-correlations toward zero, and each gene's variance upward by a doubt of its own.
+correlations toward zero, and each gene's variance upward by a doubt of its own. So are the class
+means, if few genes differ between classes.
 """
 
 from __future__ import annotations
@@ -19,6 +20,7 @@ from antloci.core.types import FloatArray, IntArray
 
 Floats = NDArray[np.float32]
 Genes = NDArray[np.int32]
+NO_GENES = np.empty(0, np.int32)
 
 # A gene's doubt, as a share of its variance, where it is typical in both respects.
 DOUBT_FOR_SMALL_SPREAD = 0.5
@@ -26,6 +28,10 @@ DOUBT_FOR_STANDING_ALONE = 0.7
 MOST_DOUBT = 3  # times the typical gene's, in either respect
 PATTERN_RIDGE = 0.3  # times the mean eigenvalue
 CORRELATION_LOST = 0.5  # at full shrinkage
+LEAST_SHRINKAGE = 0.02
+DENSE_SIGNAL = 0.25  # the share of class means that differ, from which all are believed
+SIGNAL_VARIANCE = 5.0  # of a z score where there is a difference
+MEDIAN_CHI_SQUARE = 0.455  # with one degree of freedom
 ANCHORS = 200  # genes whose partners are sought
 MOST_PAIRS = 3  # that start a panel
 
@@ -55,8 +61,7 @@ class SeparationModel:
     residuals: Floats  # genes x samples; a product of two rows is a covariance within classes
     means: Floats  # genes x classes
     variances: Floats
-    weights: Floats  # by class
-    coupling: float = 1.0  # the share of a covariance that is believed
+    weights: Floats  # the square roots of the classes' sizes
     offset: float = 2.0
 
     @classmethod
@@ -70,59 +75,73 @@ class SeparationModel:
         variances = np.einsum("gi,gi->g", residuals, residuals)
         return cls(residuals, means, variances, np.sqrt(sizes).astype(np.float32))
 
-    def shrunk(self, doubts: Floats, shrinkage: float) -> SeparationModel:
-        """Return the model with a share of the full shrinkage."""
-        variances = self.variances + np.float32(shrinkage) * doubts
-        return replace(self, variances=variances, coupling=1 - CORRELATION_LOST * shrinkage)
+    def shrunk(
+        self, doubts: Floats, shrinkage: float, trusted: Genes = NO_GENES
+    ) -> SeparationModel:
+        """Return the model with a share of the full shrinkage, but next to none for `trusted`."""
+        shares = np.full(len(doubts), shrinkage, np.float32)
+        shares[trusted] = LEAST_SHRINKAGE
+        means = believable_means(self) if shrinkage == 1 else self.means.copy()
+        # Partners' means carry the same noise, and cancel it only if neither is touched.
+        means[trusted] = self.means[trusted]
+        residuals = self.residuals * np.sqrt(1 - CORRELATION_LOST * shares)[:, None]
+        return SeparationModel(residuals, means, self.variances + shares * doubts, self.weights)
 
-    def grow(self, context: Context, size: int, kept: Genes | None = None) -> Genes:
+    def grow(
+        self, context: Context, size: int, kept: Genes = NO_GENES, among: Genes | None = None
+    ) -> Genes:
         """Add to `kept` the gene that lowers the loss most, again and again, up to `size`."""
-        pool = np.arange(len(self.means), dtype=np.int32)
-        if kept is not None:
-            pool = np.concatenate([kept, np.delete(pool, kept)])
-        return kernels.grow_panel(context, self, pool, 0 if kept is None else len(kept), size)[0]
+        among = np.arange(len(self.means), dtype=np.int32) if among is None else among
+        kept = kept[np.isin(kept, among)]
+        pool = np.concatenate([kept, among[~np.isin(among, kept)]])
+        return kernels.grow_panel(context, self, pool, len(kept), size)[0]
 
     def loss(self, context: Context, genes: Genes) -> float:
         return kernels.grow_panel(context, self, genes, len(genes), len(genes))[1]
 
-    def rank(self, context: Context, genes: Genes) -> Genes:
-        """Put a panel in order, each gene the best addition to those before it."""
-        within = replace(
-            self,
-            residuals=self.residuals[genes],
-            means=self.means[genes],
-            variances=self.variances[genes],
-        )
-        return genes[within.greedy_panel(context, len(genes))]
+    def partners(self, context: Context, doubts: Floats, size: int) -> Genes:
+        """Return pairs of genes, end to end, that are strong because they share their noise.
 
-    def _likely_partners(self) -> Genes:
-        """Pair each of the best single genes with the gene that shares most of its noise."""
-        precisions = 1 / self.variances
-        alone = self.means.var(axis=1) * precisions
-        anchors = np.argsort(-alone, kind="stable")[:ANCHORS]
-        shared = np.abs(self.residuals[anchors] @ self.residuals.T)
-        shared *= np.sqrt(precisions)
-        shared[np.arange(len(anchors)), anchors] = -1
-        return np.column_stack([anchors, shared.argmax(axis=1)]).astype(np.int32)
-
-    def greedy_panel(self, context: Context, size: int) -> Genes:
-        """Grow a panel, from pairs of partners if those beat the two genes that come first.
-
-        Two genes that are strong only together would otherwise never get a start. Under full
-        shrinkage there are no such genes.
+        Shrinkage hides such a pair, and a greedy search may never take its first gene. Each of the
+        best single genes is tried with the gene that it correlates with most, and a pair counts if
+        it beats any two genes that are taken as independent.
         """
-        if size < 2 or self.coupling <= 1 - CORRELATION_LOST:
-            return self.grow(context, size)
-        first, partners = self.grow(context, 2), self._likely_partners()
-        losses = np.array([self.loss(context, pair) for pair in partners])
-        better = np.argsort(losses, kind="stable")[: (losses < self.loss(context, first)).sum()]
-        kept = pd.unique(partners[better[: min(size // 2, MOST_PAIRS)]].ravel())
-        return self.grow(context, size, kept)
+        if size < 2:
+            return NO_GENES
+        model = self.shrunk(doubts, LEAST_SHRINKAGE)
+        anchors = np.argsort(-model.means.var(axis=1) / model.variances, kind="stable")[:ANCHORS]
+        shared = np.abs(model.residuals[anchors] @ model.residuals.T)
+        shared /= np.sqrt(model.variances)
+        shared[np.arange(len(anchors)), anchors] = -1
+        pairs = np.column_stack([anchors, shared.argmax(axis=1)]).astype(np.int32)
+        losses = np.array([model.loss(context, pair) for pair in pairs])
+        independent = replace(model, residuals=np.zeros((len(doubts), 1), np.float32))
+        to_beat = independent.loss(context, independent.grow(context, 2))
+        best = np.argsort(losses, kind="stable")[: min(size // 2, MOST_PAIRS)]
+        return np.asarray(pd.unique(pairs[best[losses[best] < to_beat]].ravel()))
 
     def classes_served(self, genes: Genes) -> IntArray:
         """Return the class in whose linear discriminant each gene weighs most."""
         residuals, means = self.residuals[genes].astype(float), self.means[genes].astype(float)
-        covariance = self.coupling * residuals @ residuals.T
+        covariance = residuals @ residuals.T
         np.fill_diagonal(covariance, self.variances[genes])
         weights = np.linalg.solve(covariance, means - means.mean(axis=1, keepdims=True))
         return np.asarray(np.abs(weights).argmax(axis=1))
+
+
+def believable_means(model: SeparationModel) -> Floats:
+    """Pull each class mean toward the gene's overall mean, as far as it may be noise.
+
+    Where few genes differ, the noise in many classes' means adds up to more than one class's real
+    marker. Where many differ, as between most tumour types, the means stay as they are.
+    """
+    sizes = model.weights**2
+    offsets = model.means - (model.means @ (sizes / sizes.sum()))[:, None]
+    squares = offsets**2 / (model.variances[:, None] * (1 / sizes - 1 / sizes.sum()) + 1e-6)
+    differing = max(1 - 2 * float((squares < MEDIAN_CHI_SQUARE).mean()), 0.02)
+    if differing >= DENSE_SIGNAL:
+        return model.means.copy()
+    for_noise = np.exp(-squares * (1 - 1 / SIGNAL_VARIANCE) / 2) * SIGNAL_VARIANCE**0.5
+    is_real = differing / (differing + (1 - differing) * for_noise)
+    least = max(differing / DENSE_SIGNAL, 0.1)
+    return np.asarray(offsets * (least + (1 - least) * is_real**2), np.float32)
