@@ -7,7 +7,7 @@ import logging
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -129,11 +129,21 @@ def analysis(analyse: Callable[..., Report]) -> Callable[..., Report]:
     @click.option("--seed", type=int, help="Repeat a run exactly.  [default: a fresh seed]")
     @click.option("--threads", type=int, help="Threads to use.  [default: every usable core]")
     @click.option("--quiet", is_flag=True, help="Print only warnings and errors.")
+    @click.option("--resume", is_flag=True, help="Go on from the finished parts of a killed run.")
+    @click.option("--cluster", metavar="ADDRESS", help="Run the tasks on this Dask scheduler.")
     @functools.wraps(analyse)
     def callback(
-        out: Path, force: bool, seed: int | None, threads: int | None, quiet: bool, **options: Any
+        out: Path,
+        force: bool,
+        seed: int | None,
+        threads: int | None,
+        quiet: bool,
+        resume: bool,
+        cluster: str | None,
+        **options: Any,
     ) -> Report:
-        from antloci.core.seeds import resolve_seed
+        from antloci.cli.resume import checkpointed
+        from antloci.core.cluster import on_cluster
         from antloci.core.threads import resolve_threads
         from antloci.report.folder import staged_output
         from antloci.report.record import checksums
@@ -141,16 +151,19 @@ def analysis(analyse: Callable[..., Report]) -> Callable[..., Report]:
         started, clock = datetime.now(UTC), time.perf_counter()
         given = [value if isinstance(value, tuple) else (value,) for value in options.values()]
         inputs = [value for values in given for value in values if isinstance(value, Path)]
+        name = click.get_current_context().command_path
         with (
             plain_failures(),
             _collected_notes(quiet) as notes,
             staged_output(out, force, inputs) as stage,
+            checkpointed(out, resume, seed, {"command": name, **options}, inputs) as seed,
+            on_cluster(cluster) if cluster else nullcontext(),
         ):
             progress = not quiet and sys.stderr.isatty()
-            run = Run(resolve_seed(seed), resolve_threads(threads), progress, inputs, stage)
+            run = Run(seed, resolve_threads(threads), progress, inputs, stage)
             report = analyse(run, **options)
             record = {
-                "command": click.get_current_context().command_path,
+                "command": name,
                 "version": version(),
                 "started": started.isoformat(timespec="seconds"),
                 "seconds": round(time.perf_counter() - clock, 3),

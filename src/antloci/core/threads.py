@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cache
+from threading import Lock
 from typing import Any
 
 from antloci._kernels.base import Context
@@ -39,10 +40,33 @@ def _thread_pools() -> Any:
     return ThreadpoolController()
 
 
-def serial_blas() -> AbstractContextManager[object]:
+class _SerialBlas:
+    """The limit is the whole process's, so it lasts until the last of its users has left."""
+
+    def __init__(self) -> None:
+        self._users = 0
+        self._limit: Any = None
+        self._lock = Lock()
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._users:
+                self._limit = _thread_pools().limit(limits=1, user_api="blas")
+            self._users += 1
+
+    def __exit__(self, *error: object) -> None:
+        with self._lock:
+            self._users -= 1
+            if not self._users:
+                self._limit.restore_original_limits()
+
+
+_SERIAL_BLAS = _SerialBlas()
+
+
+def serial_blas() -> AbstractContextManager[None]:
     """Hold BLAS to one thread: it is slower inside our own, and its sums depend on the count."""
-    limit: AbstractContextManager[object] = _thread_pools().limit(limits=1, user_api="blas")
-    return limit
+    return _SERIAL_BLAS
 
 
 @contextmanager

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from antloci.core.errors import InputError, listing
 
+STAGE_PREFIX = ".unfinished-"
 STANDARD_FILES = ("results.csv", "report.html", "run.json")
 
 
@@ -34,7 +35,7 @@ def staged_output(out: Path, force: bool, inputs: list[Path]) -> Iterator[Path]:
         _refuse_to_replace(out, STANDARD_FILES)
     created = [folder for folder in (out, *out.parents) if not folder.exists()]
     out.mkdir(parents=True, exist_ok=True)
-    stage = Path(tempfile.mkdtemp(prefix=".unfinished-", dir=out))
+    stage = Path(tempfile.mkdtemp(prefix=STAGE_PREFIX, dir=out))
     try:
         yield stage
         names = sorted((path.name for path in stage.iterdir()), key=lambda name: name == "run.json")
@@ -47,8 +48,10 @@ def staged_output(out: Path, force: bool, inputs: list[Path]) -> Iterator[Path]:
             (out / name).unlink()
         for name in names:
             (stage / name).replace(out / name)
+        for abandoned in out.glob(f"{STAGE_PREFIX}*"):  # by runs that were killed
+            shutil.rmtree(abandoned, ignore_errors=True)
     finally:
-        shutil.rmtree(stage)
+        shutil.rmtree(stage, ignore_errors=True)
         with suppress(OSError):
             for folder in created:
                 folder.rmdir()

@@ -16,7 +16,7 @@ from hypothesis.extra.numpy import arrays
 
 from antloci import InputError
 from antloci.epistasis import find_interactions, simulate
-from antloci.epistasis.interactions import scan
+from antloci.epistasis.interactions import search
 
 
 def pair_inside_a_triple():
@@ -67,7 +67,7 @@ def test_an_empty_partial_search_says_what_it_cannot_show():
 def test_cutting_a_scan_into_tasks_changes_nothing(monkeypatch):
     data = simulate.case_control(0.3 + simulate.xor(0.2), 300, seed=1)
     whole = find_interactions(data.genotypes, permutations=40, seed=1)
-    monkeypatch.setattr(scan, "WORK_PER_PART", 2e7)
+    monkeypatch.setattr(search, "WORK_PER_PART", 2e7)
     pd.testing.assert_frame_equal(
         whole.table, find_interactions(data.genotypes, permutations=40, seed=1).table
     )

@@ -8,7 +8,7 @@ import numpy as np
 
 from antloci._kernels.base import Context
 from antloci.epistasis.interactions.ants import beam_width
-from antloci.epistasis.interactions.scan import TESTS, WORK_PER_PART, Scan
+from antloci.epistasis.interactions.scan import TESTS, Scan
 from antloci.epistasis.interactions.search import LANE_COST, Search
 
 log = logging.getLogger(__name__)
@@ -38,7 +38,7 @@ def _duration(seconds: float) -> str:
 def announce_duration(context: Context, search: Search) -> None:
     """Log an estimate, unless the search is short."""
     scan, sets = search.scan, _sets_to_test(search)
-    if sets * scan.work_per_set < WORK_PER_PART / 10:
+    if sets * scan.work_per_set < scan.work_per_part / 5:
         return
     n_snps = scan.genotypes.n_snps
     snps = np.linspace(0, n_snps - 1, min(n_snps, PILOT_SNPS[scan.order])).astype(int)

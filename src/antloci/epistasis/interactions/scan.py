@@ -15,7 +15,6 @@ from antloci.data.genotypes import Genotypes
 
 Hits: TypeAlias = AnyArray
 TESTS = ("interaction", "joint")  # in the order of antloci_test
-WORK_PER_PART = 3e11  # some seconds, in the units of Scan.work
 MAX_PARTS = 100_000
 
 
@@ -35,6 +34,7 @@ class Scan:
     most: int = 0
     always: float = math.inf
     floor: float = 0.0
+    work_per_part: float = math.inf
 
     @classmethod
     def of(
@@ -67,7 +67,9 @@ class Scan:
 
     def parts(self, lanes: float = 1) -> int:
         """Into how many tasks the scan is cut, if each set costs `lanes` times the usual."""
-        return min(math.ceil(self.space * self.work_per_set * lanes / WORK_PER_PART), MAX_PARTS)
+        return min(
+            math.ceil(self.space * self.work_per_set * lanes / self.work_per_part) or 1, MAX_PARTS
+        )
 
     def options(self, part: int = 0, parts: int = 1) -> dict[str, Any]:
         return {

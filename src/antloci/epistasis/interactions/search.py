@@ -25,6 +25,7 @@ from antloci.epistasis.study import Study
 
 log = logging.getLogger(__name__)
 
+WORK_PER_PART = 2e11  # a second or two, in the units of Scan.work_per_set
 BATCH = 1024  # permutations scanned at once
 LANE_COST = 0.15  # of one permutation in a batch, against a plain scan
 SCREENING_GROUPS = 5  # for each stratum, when covariates are given
@@ -85,6 +86,7 @@ class Search:
             top=max(top, 50) if adjusted else SPARE_SETS * top,
             most=MOST_REFITTED if adjusted else MOST_KEPT,
             always=always,
+            work_per_part=WORK_PER_PART,
         )
         design = np.ascontiguousarray(study.null_design().T) if adjusted else None
         return cls(study, scan, design, evaluations, seed, permutations)
@@ -109,6 +111,7 @@ class Search:
                     threads=threads,
                     progress=progress,
                     label="Scanning",
+                    resumable=True,
                 )
             )
         else:
@@ -138,6 +141,7 @@ class Search:
             progress=progress,
             label="Permuting",
             threaded=threaded,
+            resumable=True,
         )
         maxima = np.zeros(self.permutations)
         for index, values in enumerate(parts):
