@@ -65,6 +65,26 @@ def test_columns_that_options_name_are_not_snps(run, tmp_path):
     assert study.n_strata == 2
 
 
+def test_covariate_files_keep_their_zeros_and_each_other(run, tmp_path):
+    write(
+        tmp_path / "s.csv",
+        [["id", "target", *PANEL.snps], *beside(PANEL.ids, PANEL.status, PANEL.numbers())],
+    )
+    for name, levels in (("a.txt", 3), ("b.txt", 7)):
+        write(tmp_path / name, beside(PANEL.ids, PANEL.ids, np.arange(80) % levels), " ")
+    study, _ = run("s.csv", "--status", "status", "--covariates", "a.txt", "--covariates", "b.txt")
+    assert study.status.tolist() == PANEL.status.tolist()
+    assert study.covariates.shape == (80, 2)
+
+
+def test_a_named_plink_phenotype_has_0_missing(run, tmp_path):
+    Genotypes.from_calls(PANEL.calls, None, pd.DataFrame(index=PANEL.ids)).write_bed("study")
+    rows = beside(PANEL.ids, PANEL.ids, 2 - PANEL.status, [0, -9, *(PANEL.status[2:] + 1)])
+    write(tmp_path / "p.txt", [["FID", "IID", "status", "Gout"], *rows], " ")
+    study, _ = run("study.bed", "--phenotypes", "p.txt", "--status", "gout")
+    assert study.status.tolist() == PANEL.status[2:].tolist()
+
+
 def test_a_missing_file_is_one_message(run):
     exit_code, printed = run("absent")
     assert exit_code == 2

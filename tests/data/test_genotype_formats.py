@@ -273,6 +273,16 @@ def test_a_plink_phenotype_has_its_own_missing_codes(tmp_path, typed, status):
     assert samples.index.tolist() == ["f0_1", "f1_1", "f2_1", "f3_1"]
 
 
+def test_a_raw_file_may_have_nameless_snps_and_dominance_columns(tmp_path):
+    rows = [
+        [*FAM_HEADER, "._A", "._HET", "APOE_G(/T)", "APOE_HET"],
+        ["f", "a", 0, 0, 1, 2, 2, 0, 1, 1],
+    ]
+    genotypes = read_genotypes(write(tmp_path / "s.raw", rows, " "), status="PHENOTYPE")
+    assert genotypes.snps["counted_allele"].to_dict() == {"snp1": "A", "APOE": "G"}
+    assert genotypes.calls.tolist() == [[2, 1]]
+
+
 def test_a_ped_may_have_alleles_0_and_1(tmp_path):
     write(tmp_path / "s.map", STUDY.map(), "\t")
     alleles = np.where(STUDY.alleles < 0, 9, STUDY.alleles).reshape(len(STUDY.ids), -1)

@@ -82,9 +82,9 @@ def case_control_input(analyse: Callable[..., Report]) -> Callable[..., Report]:
             snp_columns=_split(options.pop("snp_columns"))[0],
             **reading,
         )
-        for stem, (names, files) in (("stratum", strata), ("cov", covariates)):
+        for role, (names, files) in (("strata", strata), ("covariates", covariates)):
             for file in files:
-                data, added = with_sample_file(data, file, stem=stem)
+                data, added = with_sample_file(data, file, role)
                 names += added
         # A prefix is no file, so it has no checksum.
         run.inputs[:] = [path for path in run.inputs if path != genotypes]

@@ -35,12 +35,18 @@ NO_GENOTYPE = "is not a genotype. Correct it, write NA, or name its column in sa
 def _spelled(texts: Texts, shorthand: dict[str, Alleles]) -> list[Alleles | None]:
     """As `spelled_alleles`, without looking at each of a million measurements."""
     spelled: list[Alleles | None] = [None] * len(texts)
-    codes = np.flatnonzero(
-        np.isnan(texts.numbers) | np.isin(texts.numbers, (0, -1, -9, 11, 12, 21, 22))
-    )
+    may_be = np.isnan(texts.numbers) | np.isin(texts.numbers, (0, -1, -9, 11, 12, 21, 22))
+    codes = np.flatnonzero(may_be & ~_are_numbered_names(texts))
     for code, pair in zip(codes, spelled_alleles(texts.at(codes), shorthand), strict=True):
         spelled[code] = pair
     return spelled
+
+
+def _are_numbered_names(texts: Texts) -> BoolArray:
+    """Mark texts of three or more bytes that end in two digits, as most ids do and no call does."""
+    letters, ends = np.frombuffer(texts.joined, np.uint8), texts.starts[1:] - 1
+    is_digit = np.isin(letters[np.maximum(0, [ends - 1, ends - 2])], list(b"0123456789"))
+    return np.asarray(is_digit.all(axis=0) & (np.diff(texts.starts) > 3))
 
 
 def _kinds(texts: Texts, shorthand: dict[str, Alleles]) -> np.ndarray:
@@ -67,9 +73,9 @@ def _shorthand(table: Table) -> dict[str, Alleles]:
     return {}
 
 
-def genotype_texts(texts: Texts) -> BoolArray:
+def genotype_texts(table: Table) -> BoolArray:
     """For each of a table's texts, whether it could be a call."""
-    return np.asarray(_kinds(texts, SINGLE_LETTERS) != OTHER)
+    return np.asarray(_kinds(table.texts, _shorthand(table)) != OTHER)
 
 
 def holds_calls(table: Table, axis: int) -> BoolArray:
@@ -105,35 +111,37 @@ def call_cells(cells: Table, snps: pd.DataFrame, samples: pd.DataFrame) -> Genot
     if not (used & (kinds == LETTERS)).any():
         return _from_numbers(cells, kinds, used, snps, samples)
 
-    spelled = _spelled(cells.texts, shorthand)
-    is_number = used & np.isin(kinds, (1, 2))
-    if is_number.any():
-        # A column of numbers beside columns of letters counts an allele with no name.
-        has_letters = (kinds == LETTERS)[cells.codes].any(axis=0)
+    if (is_number := used & np.isin(kinds, (1, 2))).any():
+        has_letters = np.asarray((kinds == LETTERS)[cells.codes].any(axis=0))
         cells.refuse(is_number[cells.codes] & has_letters, "is a number among letters. Correct it.")
-        parts = [
-            call_cells(
-                cells.take(columns=part), snps[part].assign(order=np.flatnonzero(part)), samples
-            )
-            for part in (has_letters, ~has_letters)
-        ]
-        joined = pd.concat([part.snps for part in parts])
-        order = np.argsort(joined.pop("order").to_numpy())
-        return Genotypes(np.concatenate([part.packed for part in parts]), joined, samples).take(
-            snps=order
-        )
-    numbers, names = allele_numbers(
-        [pair if use else None for pair, use in zip(spelled, used, strict=True)]
-    )
+        return _from_both(cells, has_letters, snps, samples)
+    spelled = zip(_spelled(cells.texts, shorthand), used, strict=True)
+    numbers, names = allele_numbers([pair if is_used else None for pair, is_used in spelled])
     first = numbers[:, 0][cells.codes]
-    if all(
-        len(text) < 2 or kind == EMPTY
-        for text, kind in zip(cells.values[used], kinds[used], strict=True)
-    ) and (stems := _paired_names(snps.index)):
+    are_single = all(
+        len(text) == 1 for text in cells.texts.at(np.flatnonzero(used & (kinds == LETTERS)))
+    )
+    if are_single and (stems := _paired_names(snps.index)):
         return from_alleles(
             first[:, 0::2], first[:, 1::2], names, snps[::2].set_axis(stems), samples
         )
     return from_alleles(first, numbers[:, 1][cells.codes], names, snps, samples)
+
+
+def _from_both(
+    cells: Table, has_letters: BoolArray, snps: pd.DataFrame, samples: pd.DataFrame
+) -> Genotypes:
+    """Read the columns of letters and those of numbers apart, and put them back in order."""
+    snps = snps.assign(order=range(len(snps)))
+    parts = [
+        call_cells(cells.take(columns=part), snps[part], samples)
+        for part in (has_letters, ~has_letters)
+    ]
+    snps = pd.concat([part.snps for part in parts])
+    order = np.argsort(snps.pop("order").to_numpy())
+    return Genotypes(np.concatenate([part.packed for part in parts]), snps, samples).take(
+        snps=order
+    )
 
 
 def _paired_names(names: pd.Index) -> list[str] | None:

@@ -30,6 +30,7 @@ DATA_MARK = re.compile(rb'(?im)(?:^|\r)"?\[Data\][^\r\n]*')
 HEAD_BYTES = 2**14
 STRANDS = ("top", "forward", "plus", "ab", "design", "")
 GENOTYPE_NAMES = ("genotype", "gtype", "call", "gt")
+NUMBERED = {"0": "AA", "1": "AB", "2": "BB", "5": "", "9": ""}
 UNSEEN, NO_GENOTYPE, MAX_GENOTYPES = 0, 1, 255
 
 
@@ -100,17 +101,16 @@ def _genotype_numbers(table: Table, known: dict[Alleles, int]) -> AnyArray:
     cells = table.take(columns=columns or [_needed(table, GENOTYPE_NAMES, "alleles")])  # type: ignore[arg-type]
     keys = cells.codes[:, 0].astype(np.int64) * len(cells.texts) + cells.codes[:, -1]
     codes, different = pd.factorize(keys)
-    first, second = (cells.texts.at(part).tolist() for part in divmod(different, len(cells.texts)))
-    if columns:
-        first = [
-            "" if {a, b} & {"", "-", "NA"} else f"{a}/{b}"
-            for a, b in zip(first, second, strict=True)
-        ]
-    spelled = spelled_alleles(first, {"1": ("A", "B"), "2": ("B", "B")})
-    if not columns and "1" in first:
-        spelled = [
-            ("A", "A") if text == "0" else pair for text, pair in zip(first, spelled, strict=True)
-        ]
+    first, second = (cells.texts.at(part) for part in divmod(different, len(cells.texts)))
+    texts = [
+        ""
+        if {one, two} & {"", "-", "NA"}
+        else f"{one}/{two}"
+        if columns
+        else NUMBERED.get(one, one)
+        for one, two in zip(first, second, strict=True)
+    ]
+    spelled = spelled_alleles(texts, {})
     wrong = np.array([pair is None for pair in spelled], bool)[codes]
     cells.take(columns=[0]).refuse(wrong[:, None], "does not start a genotype, such as A and G.")
     ordered = [(min(pair), max(pair)) for pair in spelled if pair]
@@ -130,11 +130,8 @@ def _gather(tables: Iterator[Table], is_whole: bool) -> Genotypes:
     for table in tables:
         sample_column = _needed(table, ("sampleid", "samplename", *SAMPLE_ID_NAMES), "sample ids")
         snp_column = _needed(table, SNP_ID_NAMES, "SNP names")
-        table = (
-            table.take(~table.missing().all(axis=1))
-            if not table.codes[:, snp_column].all()
-            else table
-        )
+        if not table.codes[:, snp_column].all():
+            table = table.take(np.flatnonzero(~table.missing().all(axis=1)))
         ids = table.take(columns=[sample_column, snp_column])
         ids.refuse(ids.codes == 0, "is no id. Each row needs a sample and a SNP.")
         rows, _ = _number(table, sample_column, sample_ids)

@@ -13,7 +13,6 @@ from antloci.core.types import AnyArray, IntArray
 from antloci.data.genotypes import Genotypes
 from antloci.data.genotypes.letters import NO_ALLELE, allele_numbers, from_alleles, spelled_alleles
 from antloci.data.genotypes.packed import runs
-from antloci.data.samples import as_status
 from antloci.data.samples.files import FAM_COLUMNS
 from antloci.data.samples.sex import SEX_WORDS
 from antloci.data.samples.status import plink_status
@@ -99,21 +98,20 @@ def plink_samples(table: Table) -> pd.DataFrame:
         if (column := table.find(*headings)) is not None:
             samples[name] = table.text(columns=column)
             used.append(column)
-    if (column := table.find("sex")) is not None:
+    # Outside PLINK's own six columns, a sex of 0 may be a female.
+    if "father" in samples and (column := table.find("sex")) is not None:
         sexes = table.take(columns=[column])
         samples["sex"] = sexes.recode(lambda text: SEX_WORDS.get(text.lower(), np.nan), float)
         used.append(column)
     others = table.take(columns=np.delete(np.arange(table.shape[1]), used))
-    frame = others.frame().set_axis(samples.index)
+    frame = others.frame().set_axis(samples.index).rename(columns={"SEX": "sex"})
     if (column := others.find("status", "phenotype", "pheno1", "pheno")) is not None:
-        values = frame.iloc[:, column]
-        if values.dtype.kind == "f":
-            status = plink_status(values.to_numpy())
-        else:
-            status = np.array([0, 1, np.nan])[as_status(values.to_frame())]
-        frame = frame.drop(columns=values.name)
-        if not np.isnan(status).all():
-            samples["status"] = status
+        status = frame.iloc[:, column]
+        frame = frame.drop(columns=status.name)
+        if status.dtype.kind == "f":
+            status = pd.Series(plink_status(status.to_numpy()))
+        if status.notna().any():
+            samples["status"] = status.to_numpy()
     return pd.concat([samples, frame], axis=1)
 
 

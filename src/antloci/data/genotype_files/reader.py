@@ -25,7 +25,7 @@ from antloci.data.samples import columns
 from antloci.data.samples.files import with_sample_file
 from antloci.data.samples.join import find_column
 from antloci.data.samples.status import status_column
-from antloci.data.table import parse_table
+from antloci.data.table import header_key, parse_table
 from antloci.data.table.files import joined_text, text_blocks
 from antloci.data.table.names import FAMILY_NAMES
 
@@ -38,7 +38,7 @@ SUFFIXES = (".bed", ".pgen", ".bcf", ".vcf.gz", ".vcf", ".ped", ".tped", ".raw")
 def read_genotypes(
     path: FilePath,
     *,
-    phenotypes: FilePath | Sequence[FilePath] = (),
+    phenotypes: FilePath | Sequence[FilePath] | None = None,
     status: str | None = None,
     min_maf: float = 0.0,
     max_missing: float = 1.0,
@@ -76,7 +76,9 @@ def read_genotypes(
     """
     snp_filter = SnpFilter(min_maf, max_missing, region)
     path = _existing(path)
-    not_snps = [*_names("sample_columns", sample_columns), *_names("status", status or ())]
+    if not isinstance(status, str | None):
+        raise InputError(f"status must name a column, and cannot be {status!r:.60}.")
+    not_snps = [*_names("sample_columns", sample_columns), *filter(None, [status])]
     blocks = _blocks(path, snp_filter, snps_in_rows, not_snps, _names("snp_columns", snp_columns))
     genotypes = _with_distinct_samples(_gather(path, blocks, snp_filter), path)
     log.info(
@@ -87,12 +89,19 @@ def read_genotypes(
     none, one, two, _ = genotypes.counts().T
     if n_fixed := int(((one == 0) & (np.minimum(none, two) == 0)).sum()):
         log.info("Kept %s, which no test uses.", counted(n_fixed, "monomorphic SNP"))
-    if status is None:
-        genotypes = _with_status(genotypes, status_column(genotypes.samples))
-    for file in phenotypes if isinstance(phenotypes, list | tuple) else [phenotypes]:
-        if file is not None:
-            genotypes, _ = with_sample_file(genotypes, _path(file), status)
-    return _with_status(genotypes, status)
+    status = None if status == "status" else status
+    genotypes = _with_status(
+        genotypes, status_column(genotypes.samples) if status is None else None
+    )
+    is_in_file = False
+    for file in (
+        phenotypes
+        if isinstance(phenotypes, list | tuple)
+        else [phenotypes] * (phenotypes is not None)
+    ):
+        genotypes, added = with_sample_file(genotypes, _path(file), status=status)
+        is_in_file |= header_key(status or "") in map(header_key, added)
+    return genotypes if is_in_file else _with_status(genotypes, status)
 
 
 def _path(path: object) -> Path:

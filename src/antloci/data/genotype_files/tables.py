@@ -65,31 +65,42 @@ def table_genotypes(
     if not table.codes[0, 0] and len(table.codes) > 1 and not holds_calls(table.take([0]), 1)[0]:
         table = table.take(slice(1, None)) if table.codes[1:, 0].all() else table  # a row of units
     table = _without_row_numbers(table)
-    ids: pd.Index | None
+    ids: pd.Index | None = None
+    is_plink = table.find("fid", "pat") is not None and table.find("iid") is not None
     if _has_snps_in_rows(table) if snps_in_rows is None else snps_in_rows:
         table, snps, ids = _turned(table)
+        is_plink = False
     else:
-        table, ids = _split_off_ids(table)
+        table, ids = (table, None) if is_plink else _split_off_ids(table)
         snps = pd.DataFrame(index=pd.Index(table.header))
-    is_plink = ids is not None and ids.name == "iid"
+    # A format that is made for SNPs may give them any name, or none.
+    is_raw = is_plink and table.find("pat") is not None
+    if is_raw or "position" in snps:
+        snp_columns = [
+            *snp_columns,
+            *(name for name in table.header if not rules.is_sample_name(name)),
+        ]
     is_snp = _choose_snps(table, sample_columns, snp_columns)
     others = table.take(columns=~is_snp)
-    if is_plink and others.find("iid") is not None:
-        samples = plink_samples(others)
-        is_snp &= ~snps.index.str.endswith("_HET")  # --recode AD repeats each SNP
-        snps = _with_raw_alleles(snps[is_snp])
-    else:
-        index = pd.RangeIndex(len(table.codes), name=ROW_NUMBERS) if ids is None else ids
-        samples, snps = others.frame().set_axis(index), snps[is_snp]
-    if others.header and not is_plink:
+    if others.header and not is_raw:
         log.info("Took these columns for sample data, not SNPs: %s.", listing(others.header, 12))
+    if is_plink:
+        is_snp &= ~snps.index.str.endswith("_HET")  # --recode AD repeats each SNP
+        samples, snps = plink_samples(others), _with_raw_alleles(snps[is_snp])
+    else:
+        samples, snps = others.frame().set_axis(_index(ids, table)), snps[is_snp]
     return call_cells(table.take(columns=_as_slice(is_snp)), snps, samples)
+
+
+def _index(ids: pd.Index | None, table: Table) -> pd.Index:
+    return pd.RangeIndex(len(table.codes), name=ROW_NUMBERS) if ids is None else ids
 
 
 def _as_slice(mask: BoolArray) -> slice | BoolArray:
     """A slice takes columns without copying them."""
     places = np.flatnonzero(mask)
-    return slice(places[0], places[-1] + 1) if mask[places[0] : places[-1]].all() else mask
+    is_run = len(places) and mask[places[0] : places[-1]].all()
+    return slice(places[0], places[-1] + 1) if is_run else mask
 
 
 def _has_header(table: Table) -> bool:
@@ -98,13 +109,13 @@ def _has_header(table: Table) -> bool:
         return True
     if table.text(0).tolist() == list(map(str, range(len(first)))):
         return len(first) > 3  # pandas numbers the columns of an array
-    return bool(2 * genotype_texts(table.texts)[first[1:]].sum() <= len(first) - 1)
+    return bool(2 * genotype_texts(table)[first[1:]].sum() <= len(first) - 1)
 
 
 def _headerless(table: Table, snps_in_rows: bool) -> Genotypes:
     """Read AlphaPeel's layout: an id, then the calls."""
     names = table.codes[:, 0]
-    has_names = not genotype_texts(table.texts)[names].all() or len(set(names)) == len(names) > 1
+    has_names = not genotype_texts(table)[names].all() or len(set(names)) == len(names) > 1
     ids = pd.Index(table.ids(0)) if has_names else None
     cells = table.take(columns=slice(int(has_names), None))
     if snps_in_rows or (ids is not None and _are_markers(ids)):
@@ -117,8 +128,7 @@ def _headerless(table: Table, snps_in_rows: bool) -> Genotypes:
         table.path.name,
         " but the first" * has_names,
     )
-    index = pd.RangeIndex(len(cells.codes), name=ROW_NUMBERS) if ids is None else ids
-    return call_cells(cells, snps, pd.DataFrame(index=index))
+    return call_cells(cells, snps, pd.DataFrame(index=_index(ids, cells)))
 
 
 def _without_row_numbers(table: Table) -> Table:
@@ -138,7 +148,7 @@ def _holds_ids(table: Table) -> bool:
     codes, name = table.codes[:, 0], table.header[0]
     if not name:
         return True
-    if rules.is_sample_name(name) or genotype_texts(table.texts)[codes].mean() > 0.9:
+    if rules.is_sample_name(name) or genotype_texts(table)[codes].mean() > 0.9:
         return False
     numbers = table.texts.numbers[codes]
     return len(np.unique(codes)) > 0.9 * len(codes) and not (np.nan_to_num(numbers) % 1).any()
@@ -189,7 +199,7 @@ def _turned(table: Table) -> tuple[Table, pd.DataFrame, pd.Index]:
     described = {name_column, *places.values(), *map(table.find, OTHER_SNP_NAMES)}
     cells = table.take(columns=[n for n in range(table.shape[1]) if n not in described])
     some = cells.take(slice(ROWS_TO_TELL_NOTES))
-    is_note = ~holds_calls(some, axis=0) & ~genotype_texts(some.texts)[some.codes].all(axis=0)
+    is_note = ~holds_calls(some, axis=0) & ~genotype_texts(some)[some.codes].all(axis=0)
     if is_note.any() and not is_note.all():
         log.info(
             "Left out columns that hold no calls: %s.", listing(cells.take(columns=is_note).header)
@@ -203,42 +213,34 @@ def _is_fractional(column: Table) -> bool:
 
 
 def _split_off_ids(table: Table) -> tuple[Table, pd.Index | None]:
-    """Take out the ids. PLINK's own columns stay, since they are read together."""
-    if table.find("fid", "pat") is not None and (column := table.find("iid")) is not None:
-        return table, pd.Index(table.ids(column), name="iid")
     column = table.find(*SAMPLE_ID_NAMES)
     if column is not None and len(np.unique(table.codes[:, column])) <= 3 < len(table.codes) // 2:
         column = None  # "patient" may be a yes or a no.
     if column is None and not _holds_ids(table):
         return table, None
     column = column or 0
-    table.take(columns=[column]).refuse(
-        table.codes[:, [column]] == 0, "is no id. Give each sample one."
+    cells = table.take(columns=[column])
+    cells.refuse(cells.codes == 0, "is no id. Give each sample one.")
+    ids = cells.ids(0).tolist()
+    rest = table.take(columns=_as_slice(np.arange(table.shape[1]) != column))
+    is_from_pandas = ROW_NUMBER_HEADING.fullmatch(cells.header[0]) and ids[0] == "0"
+    return rest, None if is_from_pandas and ids == list(map(str, range(len(ids)))) else pd.Index(
+        ids
     )
-    ids = pd.Index(table.ids(column))
-    if ROW_NUMBER_HEADING.fullmatch(table.header[column]) and list(map(str, ids)) == list(
-        map(str, range(len(ids)))
-    ):
-        return table.take(columns=slice(1, None)), None
-    return table.take(columns=_as_slice(np.arange(table.shape[1]) != column)) if table.shape[
-        1
-    ] > 1 else table, ids
 
 
 def _choose_snps(
     table: Table, sample_columns: Sequence[str], snp_columns: Sequence[str]
 ) -> BoolArray:
-    names = list(table.header)
-    forced = [table.column(name) for name in snp_columns]
-    excluded = [names.index(name) if name in names else table.find(name) for name in sample_columns]
-    # Renaming settles a column as the rules themselves would.
-    for column in forced:
-        names[column] = "snp0"
-    for place in excluded:
-        if place is not None:
-            names[place] = "covariate"
-    is_snp = rules.snp_columns(names, column_contents(table))
-    is_snp[forced] = True
+    names = pd.Index(table.header, dtype=object)
+    others = [name for name in sample_columns if name in names or table.find(name) is not None]
+    is_other, is_given = (
+        names.isin([name if name in names else names[table.column(name)] for name in chosen])
+        for chosen in (others, snp_columns)
+    )
+    # The rules judge the other columns by these, so these get names that leave no doubt.
+    plain = np.where(is_other, "covariate", np.where(is_given | (names == "."), "snp0", names))
+    is_snp = rules.snp_columns(plain.tolist(), column_contents(table)) | (is_given & ~is_other)
     if not is_snp.any():
         raise InputError(
             f"{table.path} has no column of genotypes (0, 1 and 2, or letters such as AG) among "

@@ -50,8 +50,7 @@ def is_sample_name(name: str) -> bool:
         return False
     words = re.split(r"[\W_]+", name.casefold())
     if SAMPLE_NAME.fullmatch("".join(words)):
-        # PC1 and pheno2 are numbered, but a gene such as AGER or MAT1 is not one of these words.
-        return not (name.isupper() and name[-1].isdigit() and len(stem(name)) == 3) or "MDS" in name
+        return True
     is_plain = not any(map(str.isdigit, name))
     return is_plain and any(SAMPLE_NAME.fullmatch(word) for word in words if len(word) > 2)
 

@@ -19,7 +19,18 @@ log = logging.getLogger(__name__)
 Alleles: TypeAlias = tuple[str, str]
 NO_CALL: Alleles = ("", "")
 NO_ALLELE = frozenset({"", "0", "N", "-", ".", "?"})
-NO_CALL_WORDS = MISSING | {"0", "N", "-1", "-9", "NC", "NOCALL", "NO CALL", "---", "UNDETERMINED"}
+NO_CALL_WORDS = MISSING | {
+    "0",
+    "N",
+    "-1",
+    "-9",
+    "NC",
+    "NOCALL",
+    "NO CALL",
+    "---",
+    "XX",
+    "UNDETERMINED",
+}
 ALLELE = r"[ACGT]+|[BID0-4N.?-]|DEL|INS"
 PAIR = re.compile(rf"({ALLELE})\s*[/|:_ ]\s*({ALLELE})|([ACGTBIDN0?-])([ACGTBIDN0?-])")
 # One letter for a genotype: IUPAC's codes for two bases, and H for a heterozygote of A and B.

@@ -11,7 +11,7 @@ from antloci.core.errors import InputError, counted, listing, suggestion
 from antloci.data.genotypes import Genotypes
 from antloci.data.samples.files import read_sample_file
 from antloci.data.samples.join import find_column, join_by_id
-from antloci.data.samples.status import binary_columns
+from antloci.data.samples.status import binary_columns, status_column
 
 
 def named_columns(values: object, n_samples: int | None = None) -> list[str] | None:
@@ -34,8 +34,10 @@ def sample_columns(genotypes: Genotypes, values: object, role: str) -> pd.DataFr
     if isinstance(values, str) and values not in samples and os.path.isfile(values):  # noqa: PTH113
         values = Path(values)
     if isinstance(values, os.PathLike):
-        rows = read_sample_file(values, as_status=role == "status")
-        return join_by_id(samples, rows, Path(values).name)
+        path = Path(values)
+        rows = read_sample_file(path, "phenotypes" if role == "status" else role)
+        rows = rows[["status"]] if role == "status" and "status" in rows else rows
+        return join_by_id(samples, rows, path.name)
     if (names := named_columns(values, len(samples))) is not None:
         columns = [_named_column(genotypes, name, role) for name in names]
         return pd.concat([samples[[]], *columns], axis=1) if columns else samples[[]]
@@ -68,11 +70,14 @@ def _named_column(genotypes: Genotypes, name: str, role: str) -> pd.DataFrame:
         return pd.DataFrame({name: np.where(calls < 0, np.nan, calls)}, index=samples.index)
     if (found := name if name in samples else find_column(samples, name)) is not None:
         return samples[[found]]
-    if name == role == "status":
+    # A reader has already renamed PLINK's phenotype.
+    is_default = role == "status" and name.lower() in ("status", "phenotype", "pheno1")
+    if is_default and (found := status_column(samples)) is not None:
+        return samples[[found]]
+    if is_default:
         choices = binary_columns(samples)
-        raise InputError(
-            "Cannot tell which column is the case status. "
-            + (f"Name it with status (--status); it may be {listing(choices)}." if choices else "")
-            + ("" if choices else "Give a file that has it as phenotypes (--phenotypes).")
-        )
+        cure = "Give a file that has it as phenotypes (--phenotypes)."
+        if choices:
+            cure = f"Name it with status (--status); it may be {listing(choices)}."
+        raise InputError(f"Cannot tell which column is the case status. {cure}")
     raise InputError(f"{role}: there is no column {name!r}. {suggestion(name, samples.columns)}")

@@ -1,7 +1,6 @@
 """Phenotype, covariate and eigenvec files."""
 
 import logging
-from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from antloci.core.errors import InputError, counted, listing
-from antloci.core.types import FilePath
 from antloci.data.genotypes import Genotypes
 from antloci.data.genotypes.columns import is_sample_name
 from antloci.data.samples.join import find_column, join_by_id
@@ -26,52 +24,55 @@ from antloci.data.table.names import FAMILY_NAMES, SAMPLE_ID_NAMES
 log = logging.getLogger(__name__)
 
 FAM_COLUMNS = ("FID", "IID", "father", "mother", "sex", "status")
-STEM_OF_SUFFIX = {".eigenvec": "PC", ".cov": "cov", ".covar": "cov", ".qcovar": "cov"}
+STEM_OF_ROLE = {"phenotypes": "pheno", "covariates": "cov", "strata": "stratum"}
 
 
 def read_sample_file(
-    path: FilePath, *, as_status: bool = False, status: str | None = None, stem: str = "pheno"
+    path: Path, role: str = "phenotypes", status: str | None = None
 ) -> pd.DataFrame:
     """Return a file's columns, indexed by id, or by family and id as PLINK has them.
 
-    With `as_status`, return only the column that is the status. Without a header, columns are
-    numbered after `stem`.
+    A file of phenotypes also gets a column "status": a copy of the one named, or of the one that
+    plainly is the status. Without a header, the columns are numbered after their role.
     """
-    table = _with_header(read_table(path), stem)
+    table = _with_header(read_table(path), role)
     ids, family = table.find(*SAMPLE_ID_NAMES), table.find("fid")
     if ids is None:
         ids, family = 0, None
     others = [column for column in range(table.shape[1]) if column not in (ids, family)]
-    if not others:
+    if not others or not len(table.codes):
         raise InputError(f"{path} needs a column of sample ids, and at least one of values.")
+    if len(set(table.header)) < len(table.header):
+        twice = {repr(name) for name in table.header if table.header.count(name) > 1}
+        raise InputError(f"{path} has more than one column named {listing(twice)}. Rename them.")
     if (nameless := table.codes[:, ids] == 0).any():
-        log.info(
-            "Left out %s with no id in %s.", counted(int(nameless.sum()), "row"), table.path.name
-        )
+        log.info("Left out %s with no id in %s.", counted(int(nameless.sum()), "row"), path.name)
         table = table.take(~nameless)
     frame = table.take(columns=others).frame().set_axis(table.ids(ids))
-    if family is None:
-        family = table.find(*FAMILY_NAMES) if not frame.index.is_unique else None
+    if family is None and not frame.index.is_unique:
+        family = table.find(*FAMILY_NAMES)
     if family is not None:
         frame.index = pd.MultiIndex.from_arrays([table.ids(family), frame.index])
-    name = find_column(frame, status) if status else _likely_status(frame, as_status)
-    if table.find("fid", "iid") is not None:
-        # Other columns keep their 0, which in a covariate is a value like any other.
-        if name is not None and frame.columns.is_unique and frame[name].dtype.kind == "f":
-            frame[name] = plink_status(frame[name].to_numpy())
+    is_plink = table.find("fid", "iid") is not None
+    if is_plink:
         frame = frame.mask(frame == PLINK_MISSING)
-    return frame[[name]] if as_status and name is not None else frame
+    if role != "phenotypes":
+        return frame
+    if (name := find_column(frame, status) if status else _likely_status(frame)) is None:
+        return frame
+    log.info("Took the status from the column %r of %s.", name, path.name)
+    # Only the copy loses its 0, which in a covariate is a value like any other.
+    is_coded = is_plink and frame[name].dtype.kind == "f"
+    return frame.assign(status=plink_status(frame[name].to_numpy()) if is_coded else frame[name])
 
 
-def _likely_status(frame: pd.DataFrame, is_wanted: bool) -> str | None:
-    name = status_column(frame)
-    if name is None and frame.shape[1] == 1:
-        only = str(frame.columns[0])
-        return only if is_wanted or not is_sample_name(only) or only == "pheno1" else None
-    return name
+def _likely_status(frame: pd.DataFrame) -> str | None:
+    only = str(frame.columns[0])
+    is_trait = frame.shape[1] == 1 and not is_sample_name(only) and frame[only].nunique() <= 3
+    return status_column(frame) or (only if is_trait else None)
 
 
-def _with_header(table: Table, stem: str) -> Table:
+def _with_header(table: Table, role: str) -> Table:
     if _has_header(table):
         return table.with_header(keep_row_numbers=not _names_ids(table))
     width, suffix = table.shape[1], table.path.suffix.lower()
@@ -80,7 +81,7 @@ def _with_header(table: Table, stem: str) -> Table:
     # PLINK's files start with a family and an id. Any other has values from its second column.
     is_plink = width > 2 and _are_ids(table, 1)
     names = ["FID", "IID"] if is_plink else ["id"]
-    stem = STEM_OF_SUFFIX.get(suffix, stem)
+    stem = "PC" if suffix == ".eigenvec" else STEM_OF_ROLE[role]
     names += [f"{stem}{number + 1}" for number in range(width - len(names))]
     return replace(table, header=tuple(names))
 
@@ -111,30 +112,26 @@ def _are_ids(table: Table, column: int) -> bool:
 
 
 def with_sample_file(
-    genotypes: Genotypes, path: FilePath, status: str | None = None, stem: str = "pheno"
+    genotypes: Genotypes, path: Path, role: str = "phenotypes", status: str | None = None
 ) -> tuple[Genotypes, list[str]]:
     """Add a file's columns to the samples, and return their names too.
 
-    A file of phenotypes also gives the status, if it has one, as PLINK's --pheno does.
+    The status in a file of phenotypes replaces the genotypes' own, as with PLINK's --pheno.
     """
-    path = Path(path)
-    rows = read_sample_file(path, status=status, stem=stem)
-    added = join_by_id(genotypes.samples, rows, path.name)
-    names = [str(name) for name in added]
-    if stem == "pheno" and status is None:
-        name = _likely_status(added, is_wanted=False)
-        if name is not None and (name in binary_columns(added) or status_column(added)):
-            log.info("Took the status from the column %r of %s.", name, path.name)
-            added = added.assign(status=added[[name]].iloc[:, 0])
-        elif "status" in genotypes.samples and (choices := _other_traits(binary_columns(added))):
+    samples = genotypes.samples
+    added = join_by_id(samples, read_sample_file(path, role, status), path.name)
+    if role != "phenotypes":
+        added = added.rename(
+            columns=lambda name: f"{path.name}:{name}" if name in samples else name
+        )
+    elif status is None and "status" in samples and "status" not in added:
+        traits = [name for name in binary_columns(added) if not is_sample_name(name)]
+        if traits:
             log.warning(
                 "Kept the status of the genotype file. To use %s instead, name it as the status.",
-                listing(choices),
+                listing(traits),
             )
-    kept = genotypes.samples.drop(columns=added.columns, errors="ignore")
-    samples = pd.concat([kept, added], axis=1)
-    return replace(genotypes, samples=samples, sources=(*genotypes.sources, path)), names
-
-
-def _other_traits(names: Collection[str]) -> list[str]:
-    return [name for name in names if not is_sample_name(name) or name.lower().startswith("pheno")]
+    samples = pd.concat([samples.drop(columns=added.columns, errors="ignore"), added], axis=1)
+    return replace(genotypes, samples=samples, sources=(*genotypes.sources, path)), list(
+        added.columns
+    )

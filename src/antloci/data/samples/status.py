@@ -95,7 +95,9 @@ def status_column(samples: pd.DataFrame) -> str | None:
         return name
     for rank, names in enumerate(STATUS_NAMES):
         found = [name for key in names if (name := find_column(samples, key)) is not None]
-        if len(binary := binary_columns(samples[found])) == 1:
+        # With 0 for unknown there are three values, and that is still a status.
+        named = samples[found]
+        if len(binary := binary_columns(named) or binary_columns(named.mask(named == 0))) == 1:
             return binary[0]
         if binary or (found and not rank):
             return found[0] if len(found) == 1 else None
