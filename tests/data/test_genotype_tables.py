@@ -150,6 +150,16 @@ def test_a_list_of_snps_has_no_samples(read):
         read([["genotype"], ["rs1"]])
 
 
+@pytest.mark.parametrize("cells", [STUDY.spelled("/"), STUDY.numbers()])
+def test_a_table_may_have_a_row_for_each_call(read, cells):
+    rows = [
+        [id_, *call]
+        for id_, row in zip(STUDY.ids, cells, strict=True)
+        for call in zip(STUDY.snps, row, strict=True)
+    ]
+    np.testing.assert_array_equal(read([["id", "SNP", "genotype"], *rows]).calls, STUDY.calls)
+
+
 def test_a_bare_matrix_has_no_ids(read):
     np.testing.assert_array_equal(read(STUDY.numbers(), " ").calls, STUDY.calls)
 

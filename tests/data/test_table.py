@@ -39,6 +39,7 @@ SAVED_FORMS = {
     "bars": CLEAN.replace(",", "|"),
     "spaces": CLEAN.replace(",", "   "),
     "lined up by hand": "id\tsire\tdam\n007\t\t0 0\n b 0\t0\nc\t007\t\tb\n",
+    "spaces with a tab at the end": SPACED.replace("\n", "\t\n"),
     "padding": CLEAN.replace(",", " ,\N{NO-BREAK SPACE}"),
     "crlf": CLEAN.replace("\n", "\r\n"),
     "old mac": CLEAN.replace("\n", "\r"),
@@ -79,8 +80,8 @@ def test_a_table_reads_alike_however_it_was_saved(read, form):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16"])
 def test_accents_survive(read, encoding):
-    assert cells(read("id,breed\nZoë,Hinterwälder\n".encode(encoding)))[1] == [
-        "Zoë",
+    assert cells(read("id,breed\nÅÄÖ,Hinterwälder\n".encode(encoding)))[1] == [
+        "ÅÄÖ",
         "Hinterwälder",
     ]
 
@@ -93,6 +94,9 @@ def test_accents_survive(read, encoding):
         [["1", "", "5"], ["2", "", "5"], ["3", "", "1"]],
         [["#1", "0", "0"], ["a", "#1", "0"], ["#2", "#1", "a"]],
         [["bp", "m1", "m2"], ["", "1", "1"], ["", "0", "9.5"], ["101", "A", "H"]],
+        [["Old Cow", "", ""], ["Big Bull", "", ""], ["New Calf", "Big Bull", "Ada"]],
+        [["a", "0", "0"], ["b", "0", "0"], ["c", "0", "0"], ["Sum", "a", "b"]],
+        [["a", "0|0", "0|1"], ["b", "1|1", "0|0"]],
         [["a", "x"], ["b", "y"]],
         [["only"], ["one"], ["column"]],
     ],
@@ -105,6 +109,13 @@ def test_rows_with_little_in_them_are_not_taken_for_titles(read, rows):
 def test_founders_may_stand_alone(read, separator):
     table = read("1\n2\n3,1,2\n4,1,3\n".replace(",", separator))
     assert table.text().tolist() == [["1", "", ""], ["2", "", ""], ["3", "1", "2"], ["4", "1", "3"]]
+
+
+def test_a_comma_may_stand_in_a_cell_between_spaces(read):
+    assert cells(read("id note x\n1 a,b 2\n2 c,d 3\n"))[:2] == [
+        ["id", "note", "x"],
+        ["1", "a,b", "2"],
+    ]
 
 
 def test_row_names_that_are_ids_are_kept(read):

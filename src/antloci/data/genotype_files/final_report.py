@@ -41,7 +41,7 @@ def is_final_report(text: bytes) -> bool:
             map(header_key, re.split(r"[\t,;]" if re.search(r"[\t,;]", line) else " ", line))
         )
         has_calls = keys & {*GENOTYPE_NAMES, *(f"allele1{strand}" for strand in STRANDS)}
-        if has_calls and keys & set(SNP_ID_NAMES) and keys & set(SAMPLE_ID_NAMES) - {"id"}:
+        if has_calls and keys & set(SNP_ID_NAMES) and keys & set(SAMPLE_ID_NAMES):
             return True
     return DATA_MARK.search(text[:HEAD_BYTES]) is not None
 

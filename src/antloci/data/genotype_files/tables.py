@@ -30,7 +30,7 @@ log = logging.getLogger(__name__)
 
 SNP_ID_NAMES = (
     *("snpname", "snp", "snpid", "rs", "rsid", "marker", "markername", "markerid", "locus"),
-    *("variant", "variantid", "probesetid", "snps", "markers"),
+    *("variant", "variantid", "probesetid", "snps", "markers", "assayname", "assayid"),
 )
 MAP_NAMES = {
     "chromosome": ("chr", "chrom", "chromosome"),

@@ -27,7 +27,7 @@ SAMPLE_WORDS = (
     *("batch", "plate", "cent(er|re)", "cohort", "study", "country", "region", "pop(ulation)?"),
     *("ethnic[a-z]*", "race", "ancestry", "strat[a-z]*", "cluster", "cov(ar[a-z]*)?", "pc", "mds"),
     *("herd", "breed", "year", "season", "parity", "generation", "stage", "grade", "severity"),
-    *("sire", "dam", "father", "mother", "pat", "mat", "control"),
+    *("sire", "dam", "father", "mother", "pat", "mat", "control", "chip"),
 )
 SAMPLE_NAME = re.compile(rf"(is|has|ever|current)?({'|'.join(SAMPLE_WORDS)})(id|status|group)?\d*")
 MARKER_NAME = re.compile(r"(?i)rs\d|snp|marker|locus|variant|chr[\dXY]|hapmap")

@@ -7,6 +7,7 @@ import gzip
 import io
 import itertools
 import logging
+import math
 import re
 import string
 import unicodedata
@@ -31,6 +32,7 @@ SMALL_BYTES = 2**26
 BYTES_PER_READ = 2**24
 MEMORY_PER_BYTE = 4
 GZIP, ZIP, OLD_EXCEL = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 FULL_WIDTH = 0xFEE0  # from ASCII to the forms that East Asian keyboards type
 PLAIN = {
     **dict.fromkeys("\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{IDEOGRAPHIC SPACE}", " "),
@@ -79,7 +81,9 @@ def _check_size(path: FilePath, size: int) -> None:
 
 def decode(data: bytes, path: FilePath) -> str:
     """Return bytes as text, in which what looks the same is the same."""
-    match = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    # A table is not prose, so go by which encodings are valid, not by how natural the text looks.
+    valid = charset_normalizer.from_bytes(data, cp_isolation=ENCODINGS, threshold=math.inf)
+    match = min(valid, key=lambda match: match.encoding == "cp1252", default=None)
     if match is None or "\0" in (text := str(match)):
         raise InputError(f"{path} is not a text table. Save it as CSV in UTF-8.")
     if text.isascii():

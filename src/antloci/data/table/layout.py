@@ -62,7 +62,9 @@ def parse_table(
         width = rows.usual_width()
         _refuse_rows(path, rows, (rows.widths < width) | (rows.extents > width), width)
         return _trimmed(Table(path, rows.grid(width), rows.texts, rows.lines), rows)
-    rows = _without_notes(path, rows.take(slice(_title_rows(rows), None)))
+    if start := _title_rows(rows):
+        log.info("Took what is above line %d of %s for a title.", rows.lines[start], path.name)
+    rows = _without_notes(path, rows.take(slice(start, None)))
     return _trimmed(
         Table(path, _rectangle(path, rows, ends_mid_line), rows.texts, rows.lines), rows
     )
@@ -149,8 +151,10 @@ def _is_title(rows: Rows, row: int, width: int, header: int | None) -> bool:
         return True
     if width > NARROW:
         return bool(2 * filled <= width and rows.extents[row] < width - 1)
-    if text.endswith(":") or (filled == 1 and " " in text and not _recurs(rows, row)):
+    if text.endswith(":"):
         return True
+    if filled == 1 and " " in text and not _recurs(rows, row):
+        return header is not None or not _has_spaced_ids(rows)
     if filled > 1:
         return bool(header is not None and filled < width - 1 and not _recurs(rows, row))
     if width == 2 and header is None and (rows.widths[row] == 1 or not rows.cells(row)[0]):
@@ -159,6 +163,12 @@ def _is_title(rows: Rows, row: int, width: int, header: int | None) -> bool:
     if header is None and any(map(str.isdigit, text)):
         return bool(rows.widths[row] == 1 and not text.isalnum() and not _recurs(rows, row))
     return not any(_recurs(rows, lone) for lone in range(row, row + 2) if rows.filled[lone] == 1)
+
+
+def _has_spaced_ids(rows: Rows) -> bool:
+    """Whether rows that are plainly data start with a name such as "Big Bull"."""
+    starts = rows.starts[rows.filled > 1][-MAX_TITLE_ROWS:]
+    return 2 * sum(" " in text for text in rows.texts.at(rows.codes[starts])) > len(starts)
 
 
 def _spaced_title_rows(rows: Rows, width: int, top: range) -> int:
@@ -181,13 +191,13 @@ def _without_notes(path: Path, rows: Rows) -> Rows:
     width, is_spaced = rows.usual_width(), rows.texts.separator == " "
     end = len(rows)
     for row in range(len(rows) - 1, max(1, len(rows) - MAX_TITLE_ROWS), -1):
-        if header_key(rows.first_text(row)) in SUMMARIES and not _is_named_above(rows, row):
+        if _is_summary(rows, row):
             end = row
             continue
         if width == 1 or (rows.widths[row] == width if is_spaced else rows.filled[row] > 1):
             break
         is_prose = not _is_numbered(rows, row) if is_spaced else " " in rows.first_text(row)
-        if not is_prose or _is_among_data(rows, row):
+        if not is_prose or _is_among_data(rows, row) or _has_spaced_ids(rows):
             break
         if rows.lines[row] - rows.lines[row - 1] > 1 or (width > NARROW and not is_spaced):
             end = row
@@ -202,8 +212,12 @@ def _is_numbered(rows: Rows, row: int) -> bool:
     return 2 * int(rows.texts.numeric[rows.cells(row)].sum()) >= int(rows.widths[row])
 
 
-def _is_named_above(rows: Rows, row: int) -> bool:
-    return bool((rows.codes[rows.starts[:row]] == rows.cells(row)[0]).any() and rows.cells(row)[0])
+def _is_summary(rows: Rows, row: int) -> bool:
+    """Whether this is a word such as "Total" and numbers, in a table with no other such row."""
+    cells = rows.cells(row)
+    if header_key(rows.first_text(row)) not in SUMMARIES or (~rows.texts.numeric[cells]).sum() > 1:
+        return False
+    return not (cells[0] and (rows.codes[rows.starts[:row]] == cells[0]).any())
 
 
 def _is_among_data(rows: Rows, row: int) -> bool:

@@ -11,6 +11,7 @@ SAMPLE_LINES = 200
 FEWEST_LINES = 16
 SAMPLE_BYTES = 2**18
 LINE = re.compile(rb"[^\r\n]+")
+PHASED_CALL = re.compile(rb"[\s,;]\w\|\w[\s,;]")
 ONE_COLUMN = "\0"  # a separator that no text holds
 
 
@@ -24,6 +25,8 @@ def find_separator(text: bytes) -> str:
         return ","
     tried = {mark: split_rows(sample, mark) for mark in SEPARATORS if _occurs(mark, sample)}
     fitting = {mark: rows for mark, rows in tried.items() if _splits_most(rows)}
+    if "|" in fitting and PHASED_CALL.search(sample) and len(fitting) > 1:
+        del fitting["|"]
     if "," in fitting:
         others = [rows for mark, rows in fitting.items() if mark != ","]
         if any(map(_commas_are_in_numbers, others)) or _is_one_column(sample, fitting[","]):
@@ -32,10 +35,15 @@ def find_separator(text: bytes) -> str:
     if not fitting:
         return ONE_COLUMN if spaced is None else " "
     best = max(fitting, key=lambda mark: _agreeing(fitting[mark]))
-    # Columns that were lined up by hand have tabs and spaces in any number.
-    if best == "\t" and spaced and _agreeing(fitting[best]) < _agreeing(spaced) == len(spaced):
-        return " "
-    return best
+    return " " if spaced and _spaces_fit_better(spaced, fitting[best]) else best
+
+
+def _spaces_fit_better(spaced: Rows, marked: Rows) -> bool:
+    """Whether the marks are only padding, as tabs may be, or stand inside cells."""
+    mark = marked.texts.separator
+    if _agreeing(spaced) < len(spaced) or f"{mark}\0".encode() in spaced.texts.joined:
+        return False
+    return _agreeing(marked) < len(marked) or marked.extents.max() == 1
 
 
 def _first_lines(text: bytes) -> bytes:
