@@ -50,6 +50,13 @@ def test_a_held_out_set_of_intensities_by_the_published_method(tmp_path, antloci
     assert measures["accuracy"] == (held_out["label"] == held_out["predicted"]).mean() > 0.9
 
 
+def test_a_column_of_patients_keeps_their_samples_in_one_fold(tmp_path, antloci_command):
+    data, patients = simulate("log"), np.arange(48) // 4
+    data.expression.assign(label=data.labels, Patient_ID=patients).to_csv(tmp_path / "x.csv")
+    antloci_command("genes", tmp_path / "x.csv", "--n-genes", 3, "--out", tmp_path)
+    assert (pd.read_csv(tmp_path / "held_out.csv").groupby(patients)["fold"].nunique() == 1).all()
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [

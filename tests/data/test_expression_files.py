@@ -43,6 +43,8 @@ def check(frame, label="label"):
         ("array,LABEL,TP53,1-Mar,7157\n" + BY_SAMPLE).replace(",", ";").replace(".", ","),
         "gene,01,02,s3,s4\nLABEL,b,a,a,b\n" + BODY,
         ",01,02,s3,s4\n" + BODY + "LABEL,b,a,a,b\n",
+        "sample,LABEL,TP53,1-Mar,7157\n,,-,-,-\n" + BY_SAMPLE,
+        ",gene,01,02,s3,s4\n1,LABEL,b,a,a,b\n" + "".join(f"2,{row}\n" for row in BODY.split()),
         "sample,01,02,s3,s4\nLABEL,b,a,a,b\n" + BODY,
     ],
 )

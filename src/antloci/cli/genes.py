@@ -61,7 +61,7 @@ def command(
     """
     import pandas as pd
 
-    from antloci.data.expression import class_labels, held_out_samples, read_expression
+    from antloci.data.expression import class_labels, held_out_samples, patients, read_expression
     from antloci.expression.evaluation import choose_panel
     from antloci.report.expression import panel_report
 
@@ -77,7 +77,7 @@ def command(
     result = choose_panel(
         values,
         classes,
-        groups=None if groups is None else frame[groups],
+        groups=patients(frame) if groups is None else frame[groups],
         test=None if split is None else held_out_samples(frame[split][classes.notna()]),
         **options,
         **run.settings,

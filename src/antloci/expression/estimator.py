@@ -23,6 +23,7 @@ log = logging.getLogger(__name__)
 
 MAX_CLASSES = 200
 MAX_PANEL = 2_000
+MAX_SHORTER_SIDE = 5_000  # of a matrix that is decomposed, which takes its cube in time
 MAX_VALUE = 1e100  # squares must not overflow
 BYTES_PER_VALUE = 48  # over all the copies that a fit makes
 
@@ -97,6 +98,14 @@ class LabelledEstimator(ExpressionEstimator):
                 "Check that the labels are not ids or measurements."
             )
         return TrainingSet.standardise(values, classes, group_numbers(groups, len(values)))
+
+
+def check_shorter_side(samples: int, genes: int) -> None:
+    if min(genes, samples) > MAX_SHORTER_SIDE:
+        raise InputError(
+            f"{samples:,} samples x {genes:,} genes is past the limit of {MAX_SHORTER_SIDE:,} for "
+            "the smaller of the two. Keep fewer genes first, with FilterSelector."
+        )
 
 
 def group_numbers(groups: ArrayLike | None, samples: int) -> IntArray:

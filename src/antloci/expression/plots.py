@@ -53,7 +53,8 @@ def heat_map(values: pd.DataFrame, labels: pd.Series[Any], serves: pd.Series[Any
     """Draw standardised genes, by the class that they serve, against samples, by their class."""
     samples, genes = (np.argsort(by.to_numpy(), kind="stable") for by in (labels, serves))
     shown = ((values - values.mean()) / values.std()).iloc[samples, genes]
-    figure, (axes,) = new_figure(size=(8.5, 2 + 0.13 * min(len(genes), MOST_NAMED_GENES)))
+    are_named = len(genes) <= MOST_NAMED_GENES
+    figure, (axes,) = new_figure(size=(8.5, 2 + 0.13 * len(genes) if are_named else 7))
     image = axes.imshow(
         shown.T,
         aspect="auto",
@@ -68,7 +69,7 @@ def heat_map(values: pd.DataFrame, labels: pd.Series[Any], serves: pd.Series[Any
     axes.vlines(edges[:-1], -0.5, len(genes) - 0.5, color="black", linewidth=0.8)
     names = [label(name, 24) for name in sizes.index]
     axes.set_xticks(edges - sizes / 2, names, rotation=45, ha="right", rotation_mode="anchor")
-    if len(genes) <= MOST_NAMED_GENES:
+    if are_named:
         axes.set_yticks(range(len(genes)), [label(name, 28) for name in shown.columns], fontsize=7)
     else:
         axes.set(yticks=[], ylabel=f"{len(genes)} genes")

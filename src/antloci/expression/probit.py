@@ -12,13 +12,11 @@ from sklearn.base import ClassifierMixin
 from antloci._kernels import expression as kernels
 from antloci._kernels.base import Context
 from antloci.core.checks import check_number
-from antloci.core.errors import InputError
 from antloci.core.parallel import map_tasks
 from antloci.core.threads import serial_blas
 from antloci.core.types import AnyArray, FloatArray
-from antloci.expression.estimator import LabelledEstimator, centred
+from antloci.expression.estimator import LabelledEstimator, centred, check_shorter_side
 
-MAX_TERMS = 5_000
 NULL_COMPONENT = 1e-10  # a singular value, as a share of the largest
 WORTH_THREADS = 1e7  # multiplications in one Newton step
 
@@ -69,8 +67,7 @@ class ProbitClassifier(ClassifierMixin, LabelledEstimator):  # type: ignore[misc
         penalty = 1 / check_number("C", self.C, 1e-12, 1e12)
         training = self._training_set(X, y)
         values, axes = training.values * training.spreads[training.genes, None], None
-        if min(values.shape) > MAX_TERMS:
-            raise InputError(f"The probit's limit is {MAX_TERMS:,} genes or else samples.")
+        check_shorter_side(*values.T.shape)
         if values.shape[0] > values.shape[1]:
             with serial_blas():
                 axes, lengths, scores = np.linalg.svd(values, full_matrices=False)

@@ -101,7 +101,7 @@ class PanelResult(Result):
         logged = scaler.transform(expression)
         self._check_scale(np.asarray(expression, np.float64))
         chances = classifier.predict_proba(logged)
-        samples = pd.DataFrame(expression).index
+        samples = expression.index if isinstance(expression, pd.DataFrame) else range(len(chances))
         return pd.DataFrame(
             {
                 "sample": samples,

@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 from antloci._kernels import expression as kernels
 from antloci._kernels.base import Context
 from antloci.core.types import FloatArray, IntArray
+from antloci.expression.estimator import check_shorter_side
 
 Floats = NDArray[np.float32]
 Genes = NDArray[np.int32]
@@ -43,6 +44,7 @@ def gene_doubts(values: Floats, spreads: FloatArray) -> Floats:
     and in one that shares no pattern with other genes.
     """
     genes, samples = values.shape
+    check_shorter_side(samples, genes)
     is_wide = genes >= samples
     strengths, patterns = np.linalg.eigh(values.T @ values if is_wide else values @ values.T)
     strengths = np.maximum(strengths, 0)
@@ -69,7 +71,7 @@ class SeparationModel:
         """Estimate the model, with no shrinkage, from genes x samples."""
         _, classes, sizes = np.unique(classes, return_inverse=True, return_counts=True)
         members = np.eye(len(sizes), dtype=np.float32)[classes]
-        means = values @ (members / sizes.astype(np.float32))
+        means: Floats = values @ (members / sizes).astype(np.float32)
         residuals = np.ascontiguousarray(values - means @ members.T)
         residuals *= max(len(classes) - len(sizes), 1) ** -0.5
         variances = np.einsum("gi,gi->g", residuals, residuals)

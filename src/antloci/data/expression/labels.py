@@ -7,6 +7,8 @@ import logging
 import pandas as pd
 
 from antloci.core.errors import InputError, listing
+from antloci.data.expression.layout import PATIENT_NAMES
+from antloci.data.table import header_key
 
 log = logging.getLogger(__name__)
 
@@ -25,6 +27,15 @@ def class_labels(column: pd.Series[str]) -> pd.Series[str]:
     sizes = labels.value_counts()
     log.info("Classes: %s.", listing((f"{name} ({size})" for name, size in sizes.items()), 20))
     return labels
+
+
+def patients(frame: pd.DataFrame) -> pd.Series[str] | None:
+    """Return the column that says whose each sample is, if someone gave more than one."""
+    for name, column in frame.select_dtypes(exclude="number").items():
+        if header_key(str(name)) in PATIENT_NAMES and column.dropna().duplicated().any():
+            log.info("Kept samples with the same %r on one side of every split.", name)
+            return column
+    return None
 
 
 def held_out_samples(column: pd.Series[str]) -> pd.Series[bool]:

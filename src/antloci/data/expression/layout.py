@@ -1,7 +1,7 @@
 """Which way round an expression table lies, and which of its columns are genes."""
 
 import logging
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 
 import numpy as np
 
@@ -17,10 +17,12 @@ LABEL_NAMES = frozenset(
     {"label", "labels", "class", "classes", "subtype", "diagnosis", "phenotype", "condition"}
     | {"group", "status", "outcome", "tumour", "tumor", "tumourtype", "tumortype", "target"}
 )
+PATIENT_NAMES = frozenset({"patient", "patientid", "subject", "subjectid", "donor", "donorid"})
 # These describe a sample even where they hold numbers.
 SAMPLE_FACTS = LABEL_NAMES.union(
     SAMPLE_ID_NAMES,
-    ("type", "split", "fold", "batch", "plate", "replicate", "donor", "tissue", "treatment"),
+    PATIENT_NAMES,
+    ("type", "split", "fold", "batch", "plate", "replicate", "tissue", "treatment"),
     ("age", "sex", "gender", "stage", "grade", "response", "survival", "time", "event"),
 )
 GENE_ID_NAMES = frozenset(
@@ -50,30 +52,32 @@ def is_worded(table: Table, axis: int) -> BoolArray:
     return np.asarray(2 * words > (~table.missing()).sum(axis=axis))
 
 
+def _clues(
+    table: Table, label: str | None, samples: Collection[str], genes: Collection[str]
+) -> Iterator[tuple[int, int]]:
+    """Yield how much speaks for samples in rows, and how much for genes in rows; surest first."""
+    top, side = table.text(0), table.text(columns=0)
+    yield among(top, genes).sum(), among(side, genes).sum()
+    yield among(side, samples).sum(), among(top, samples).sum()
+    top_keys, side_keys = keys(top), keys(side)
+    if label:
+        yield label in top, label in side
+        yield header_key(label) in top_keys, header_key(label) in side_keys[1:]
+    yield among(top_keys, LABEL_NAMES).sum(), among(side_keys[1:], LABEL_NAMES).sum()
+    yield False, among(top_keys, GENE_ID_NAMES).any() or among(top_keys, GENE_FACTS).sum() > 1
+    body = table.take(slice(1, None), slice(1, None))
+    yield _holds_classes(body), _holds_classes(body.transpose())
+    yield top_keys[0] in SAMPLE_ID_NAMES and top_keys[0] != "id", "description" in top_keys
+
+
 def find_orientation(
     table: Table, label: str | None, samples: Collection[str], genes: Collection[str]
 ) -> str:
     """Settle it by where the labels are, then by known names, and only then by the shape."""
-    top, side = table.text(0), table.text(columns=0)
-    top_keys, side_keys = keys(top), keys(side)
-    body = table.take(slice(1, None), slice(1, None))
-    clues = (
-        # What speaks for samples in rows, and what for genes in rows.
-        lambda: (among(top, genes).sum(), among(side, genes).sum()),
-        lambda: (among(side, samples).sum(), among(top, samples).sum()),
-        lambda: (bool(label) and label in top, bool(label) and label in side),
-        lambda: (header_key(label or "") in names[1:] and bool(label) for names in both),
-        lambda: (among(names[1:], LABEL_NAMES).any() for names in both),
-        lambda: (False, top_keys[0] in GENE_ID_NAMES or among(top_keys, GENE_FACTS).sum() > 1),
-        lambda: (_holds_classes(body), _holds_classes(body.transpose())),
-        lambda: (top_keys[0] in SAMPLE_ID_NAMES and top_keys[0] != "id", "description" in top_keys),
-    )
-    both = top_keys, side_keys
-    for clue in clues:
-        for_samples, for_genes = clue()  # type: ignore[no-untyped-call]
+    for for_samples, for_genes in _clues(table, label, samples, genes):
         if for_samples != for_genes:
             return SAMPLES_IN_ROWS if for_samples > for_genes else GENES_IN_ROWS
-    rows, columns = body.shape
+    rows, columns = table.shape[0] - 1, table.shape[1] - 1
     if rows > columns and rows < max(MORE_THAN_ANY_COHORT, 3 * columns):
         named = f" has no row or column {label!r}, and" if label else ""
         raise InputError(
@@ -106,12 +110,14 @@ def starts_with_ids(table: Table) -> bool:
 def genes_to_columns(table: Table) -> Table:
     """Transpose a table of genes in rows, without the columns that describe the genes."""
     body = table.take(slice(1, None))
-    describes = is_worded(body, 0) | among(keys(table.text(0)), GENE_FACTS)
-    # R may have put row numbers before the names.
-    names = int(table.text(0, 0) == "" and describes[1:2].any() and not describes[0])
-    describes[: names + 1] = True
+    top_keys = keys(table.text(0))
+    describes = is_worded(body, 0) | among(top_keys, GENE_FACTS)
+    # The names come first, unless that column holds numbers and another is headed "gene" or so.
+    names = 0 if describes[0] else int(np.argmax(among(top_keys, GENE_ID_NAMES)))
+    describes[0] |= top_keys[0] == ""  # R's row numbers
+    describes[names] = True
     kept = np.r_[names, np.flatnonzero(~describes)]
-    if len(dropped := np.flatnonzero(describes)[names + 1 :]):
+    if len(dropped := np.setdiff1d(np.flatnonzero(describes), [0, names])):
         log.info("Left out what describes the genes: %s.", ", ".join(table.text(0, dropped)))
     # HTSeq ends with totals, such as __no_feature.
     is_gene = [not name.startswith("__") for name in table.text(columns=names)]

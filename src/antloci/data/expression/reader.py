@@ -114,6 +114,10 @@ def _split_columns(table: Table, named: list[str]) -> tuple[pd.DataFrame, pd.Dat
     is_named = layout.among(keys, {header_key(name) for name in named})
     is_fact = layout.is_worded(table, 0) | layout.among(keys, layout.SAMPLE_FACTS) | is_named
     is_fact[0] |= layout.starts_with_ids(table)
+    is_empty = table.missing(columns=~is_fact).all(axis=1) & ~is_fact.all()
+    if is_empty.any():
+        log.info("Left out %s with no values.", counted(int(is_empty.sum()), "sample"))
+        table = table.take(~is_empty)
     ids = _id_column(table, is_fact, is_named | layout.among(keys, layout.LABEL_NAMES))
     genes = table.take(columns=~is_fact)
     if not genes.codes.size:
@@ -153,8 +157,9 @@ def _as_text(table: Table) -> pd.DataFrame:
 
 def _joined(sheet: Table, samples: pd.Index[str], label: str | None) -> pd.DataFrame:
     """Return a table of labels in the order of `samples`."""
-    shared = [np.isin(sheet.text(columns=at), samples).sum() for at in range(sheet.shape[1])]
-    if np.isin(sheet.text(0), samples).sum() > max(shared):
+    known = set(samples)
+    shared = [layout.among(sheet.text(columns=at), known).sum() for at in range(sheet.shape[1])]
+    if layout.among(sheet.text(0), known).sum() > max(shared):
         return _joined(sheet.transpose(), samples, label)
     if not max(shared) or sheet.shape[1] < 2:
         raise InputError(
