@@ -98,7 +98,7 @@ def test_a_bad_filter_is_refused(options):
         lambda frame: frame.astype("Int8").astype("category"),
         lambda frame: frame.astype("Int8").astype(str),
         lambda frame: frame.map({0: "GG", 1: "G/A", 2: "aa"}.get),
-        lambda frame: frame.assign(age=40.5, town="Ulm", Smoker=1, status=0),
+        lambda frame: frame.assign(age=40.5, town="Ulm", Smoker=1, asbestos=1, status=0),
         lambda frame: frame.to_numpy().tolist(),
         lambda frame: np.ma.masked_invalid(frame.to_numpy()),
         lambda frame: frame.map({0: "GG", 1: "AG", 2: "AA"}.get).fillna("--").to_numpy(str),

@@ -10,7 +10,7 @@ import pandas as pd
 
 from antloci.core.checks import check_memory
 from antloci.core.errors import InputError, counted, listing
-from antloci.core.types import AnyArray, IntArray
+from antloci.core.types import AnyArray, BoolArray, IntArray
 from antloci.data.genotype_files.plink import known_text, positions
 from antloci.data.genotype_files.tables import SNP_ID_NAMES, table_genotypes
 from antloci.data.genotypes import Genotypes
@@ -21,7 +21,7 @@ from antloci.data.genotypes.letters import (
     from_alleles,
     spelled_alleles,
 )
-from antloci.data.table import Table, header_key, parse_table
+from antloci.data.table import MISSING, Table, header_key, parse_table
 from antloci.data.table.names import SAMPLE_ID_NAMES
 
 log = logging.getLogger(__name__)
@@ -94,22 +94,26 @@ def _number(table: Table, column: int, known: dict[str, int]) -> tuple[IntArray,
     return numbers[codes], firsts[numbers >= before]
 
 
+def _call_columns(table: Table) -> list[int]:
+    """Return the columns of the two alleles, or the one of the genotype."""
+    for strand in STRANDS:
+        first, second = table.find(f"allele1{strand}"), table.find(f"allele2{strand}")
+        if first is not None and second is not None:
+            return [first, second]
+    return [_needed(table, GENOTYPE_NAMES, "alleles")]
+
+
 def _genotype_numbers(table: Table, known: dict[Alleles, int]) -> AnyArray:
     """Return each row's number in `known`, which grows."""
-    pairs = ([table.find(f"allele{n}{strand}") for n in (1, 2)] for strand in STRANDS)
-    columns = next((pair for pair in pairs if None not in pair), None)
-    cells = table.take(columns=columns or [_needed(table, GENOTYPE_NAMES, "alleles")])  # type: ignore[arg-type]
+    cells = table.take(columns=_call_columns(table))
     keys = cells.codes[:, 0].astype(np.int64) * len(cells.texts) + cells.codes[:, -1]
     codes, different = pd.factorize(keys)
     first, second = (cells.texts.at(part) for part in divmod(different, len(cells.texts)))
-    texts = [
-        ""
-        if {one, two} & {"", "-", "NA"}
-        else f"{one}/{two}"
-        if columns
-        else NUMBERED.get(one, one)
-        for one, two in zip(first, second, strict=True)
-    ]
+    if cells.shape[1] == 1:
+        texts = [NUMBERED.get(text, text) for text in first]
+    else:
+        pairs = zip(first, second, strict=True)
+        texts = ["/".join(pair) if MISSING.isdisjoint(pair) else "" for pair in pairs]
     spelled = spelled_alleles(texts, {})
     wrong = np.array([pair is None for pair in spelled], bool)[codes]
     cells.take(columns=[0]).refuse(wrong[:, None], "does not start a genotype, such as A and G.")
@@ -138,16 +142,7 @@ def _gather(tables: Iterator[Table], is_whole: bool) -> Genotypes:
         columns, new = _number(table, snp_column, snp_ids)
         maps.append(_places(table.take(new)))
         grid = _grown(grid, len(sample_ids), len(snp_ids), table.path)
-        genotypes = _genotype_numbers(table, known)
-        earlier = grid[rows, columns]
-        grid[rows, columns] = np.maximum(earlier, NO_GENOTYPE)
-        called = genotypes > NO_GENOTYPE
-        rows, columns, genotypes = rows[called], columns[called], genotypes[called]
-        grid[rows, columns] = genotypes
-        differs = (grid[rows, columns] != genotypes) | (
-            (earlier[called] > NO_GENOTYPE) & (earlier[called] != genotypes)
-        )
-        clashes.append((rows[differs], columns[differs]))
+        clashes.append(_enter(grid, rows, columns, _genotype_numbers(table, known)))
     grid = grid[: len(sample_ids), : len(snp_ids)]
     if not grid.size:
         raise InputError(f"{table.path} has no genotypes below its header.")
@@ -155,18 +150,36 @@ def _gather(tables: Iterator[Table], is_whole: bool) -> Genotypes:
     grid[rows, columns] = NO_GENOTYPE
     if len(rows):
         log.warning("Took as missing %s given twice with two answers.", counted(len(rows), "call"))
-    if n_unseen := int(np.count_nonzero(grid == UNSEEN)):
-        if is_whole and any(
-            (end[-n_unseen:] == UNSEEN).sum() == n_unseen for end in (grid[-1], grid[:, -1])
-        ):
-            raise InputError(f"{table.path} is cut short, by {counted(n_unseen, 'row')} or more.")
-        log.warning(
-            "Took as missing %s with no row in %s. Check that it is not cut short.",
-            *(counted(n_unseen, "call"), table.path.name),
-        )
+    _check_unseen(grid == UNSEEN, table.path, is_whole)
     numbers, names = allele_numbers([NO_CALL, *known])
     snps, samples = pd.concat(maps).set_axis(list(snp_ids)), pd.DataFrame(index=list(sample_ids))
     return from_alleles(numbers[:, 0][grid], numbers[:, 1][grid], names, snps, samples)
+
+
+def _enter(
+    grid: AnyArray, rows: IntArray, columns: IntArray, genotypes: AnyArray
+) -> tuple[IntArray, IntArray]:
+    """Write genotypes in the grid, and return the places that now have had two different ones."""
+    earlier = grid[rows, columns]
+    grid[rows, columns] = np.maximum(earlier, NO_GENOTYPE)
+    called = genotypes > NO_GENOTYPE
+    rows, columns, genotypes, earlier = (
+        part[called] for part in (rows, columns, genotypes, earlier)
+    )
+    grid[rows, columns] = genotypes
+    differs = (grid[rows, columns] != genotypes) | (
+        (earlier > NO_GENOTYPE) & (earlier != genotypes)
+    )
+    return rows[differs], columns[differs]
+
+
+def _check_unseen(unseen: BoolArray, path: Path, is_whole: bool) -> None:
+    if not (count := int(unseen.sum())):
+        return
+    # A report runs sample by sample, or SNP by SNP.
+    if is_whole and count in (unseen[-1, -count:].sum(), unseen[-count:, -1].sum()):
+        raise InputError(f"{path} is cut short, by {counted(count, 'row')} or more.")
+    log.warning("Took as missing %s with no row in %s.", counted(count, "call"), path.name)
 
 
 def _places(table: Table) -> pd.DataFrame:

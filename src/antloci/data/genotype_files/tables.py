@@ -205,7 +205,11 @@ def _turned(table: Table) -> tuple[Table, pd.DataFrame, pd.Index]:
             "Left out columns that hold no calls: %s.", listing(cells.take(columns=is_note).header)
         )
         cells = cells.take(columns=~is_note)
-    return replace(cells.transpose(), header=tuple(snps.index)), snps, pd.Index(cells.header)
+    return (
+        replace(cells.transpose(), header=tuple(snps.index.tolist())),
+        snps,
+        pd.Index(cells.header),
+    )
 
 
 def _is_fractional(column: Table) -> bool:

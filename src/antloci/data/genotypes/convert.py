@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from antloci.core.errors import InputError, listing
-from antloci.data.genotypes.columns import MARKER_NAME, is_sample_name
+from antloci.data.genotypes.columns import MARKER_NAME, WORD, is_sample_name, stem
 from antloci.data.genotypes.letters import NO_CALL, allele_numbers, from_alleles, spelled_alleles
 from antloci.data.genotypes.packed import ROW_NUMBERS, Genotypes
 from antloci.data.genotypes.snps import with_distinct_ids
@@ -78,6 +78,8 @@ def _are_words(names: pd.Index) -> np.ndarray:
 def _is_covariate(column: pd.Series) -> bool:
     texts = column.dropna().astype(str)
     numbers = pd.to_numeric(texts, errors="coerce")
+    if WORD.fullmatch(stem(str(column.name))) and numbers.isin([0, 1]).all():
+        return True
     shares = texts.value_counts(normalize=True)
     spelled = [pair is not None for pair in spelled_alleles(shares.index, {})]
     return bool(max(numbers.between(-1, 2).mean(), shares[spelled].sum()) < 0.5)
