@@ -84,7 +84,8 @@ def choose_panel(
     frame = frame.iloc[samples["row"]]
     trains = ~samples["test"].to_numpy()
     scaler = _fit_scaler(frame[trains], scale, normalize)
-    values = frame.to_numpy(np.float64, na_value=np.nan)
+    with as_input_errors():
+        values = frame.to_numpy(np.float64, na_value=np.nan)
     if missing := int(np.isnan(values).sum()):
         log.info("Took its gene's training mean for each of %s.", counted(missing, "missing value"))
 

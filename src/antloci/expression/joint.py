@@ -75,9 +75,8 @@ class _Folds:
 
 def _run_fold(folds: _Folds, index: int, context: Context) -> tuple[Genes, FloatArray]:
     held_out, classes = folds.held_out[index], folds.classes
-    model = SeparationModel.estimate(
-        np.delete(folds.values, held_out, axis=1), np.delete(classes, held_out)
-    )
+    trains = np.delete(np.arange(len(classes)), held_out)
+    model = SeparationModel.estimate(folds.values.take(trains, axis=1), classes[trains])
     grown = _greedy_panels(context, model, folds.doubts, folds.settings, folds.largest)
     panels = np.array([panel for _, _, panel in grown])
     losses = np.empty((len(panels), len(folds.sizes), len(held_out)))

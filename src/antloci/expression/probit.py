@@ -17,13 +17,21 @@ from antloci.core.threads import serial_blas
 from antloci.core.types import AnyArray, FloatArray
 from antloci.expression.estimator import LabelledEstimator, centred, check_shorter_side
 
-NULL_COMPONENT = 1e-10  # a singular value, as a share of the largest
+NULL_COMPONENT = 1e-13  # an eigenvalue, as a share of the largest
 WORTH_THREADS = 1e7  # multiplications in one Newton step
 
 
 def class_probabilities(liabilities: FloatArray) -> FloatArray:
     """Scale each class's chance against the rest, so that a sample's chances sum to 1."""
     return np.asarray(softmax(log_ndtr(liabilities), axis=1))
+
+
+def _principal_components(genes: FloatArray) -> FloatArray:
+    """Return components x samples, without those whose eigenvalues are close to zero."""
+    with serial_blas():
+        eigenvalues, axes = np.linalg.eigh(genes.T @ genes)
+    real = eigenvalues > NULL_COMPONENT * eigenvalues[-1]
+    return np.ascontiguousarray((axes[:, real] * np.sqrt(eigenvalues[real])).T)
 
 
 def _fit_class(
@@ -66,20 +74,20 @@ class ProbitClassifier(ClassifierMixin, LabelledEstimator):  # type: ignore[misc
         """Find the posterior mode."""
         penalty = 1 / check_number("C", self.C, 1e-12, 1e12)
         training = self._training_set(X, y)
-        values, axes = training.values * training.spreads[training.genes, None], None
-        check_shorter_side(*values.T.shape)
-        if values.shape[0] > values.shape[1]:
-            with serial_blas():
-                axes, lengths, scores = np.linalg.svd(values, full_matrices=False)
-            real = lengths > NULL_COMPONENT * lengths[0]
-            axes, values = axes[:, real], np.ascontiguousarray((lengths[:, None] * scores)[real])
+        genes = training.values * training.spreads[training.genes, None]
+        check_shorter_side(*genes.T.shape)
+        is_wide = genes.shape[0] > genes.shape[1]
+        values = _principal_components(genes) if is_wide else genes
         fitted = range(training.n_classes) if training.n_classes > 2 else [1]
         shared = values, np.array([training.signs(number) for number in fitted]), penalty
         threads = self.n_jobs if values.size * len(values) > WORTH_THREADS else 1
         fits = np.array(
             list(map_tasks(_fit_class, shared, len(fitted), threads=threads, threaded=False))
         )
-        slopes = fits[:, 1:] if axes is None else np.einsum("kc,gc->kg", fits[:, 1:], axes)
+        slopes = fits[:, 1:]
+        if is_wide:
+            with serial_blas():
+                slopes = slopes / (values**2).sum(axis=1) @ values @ genes.T
         self.means_, self.coef_ = training.means, training.for_every_gene(slopes)
         self.intercept_ = fits[:, 0] - (self.coef_ * self.means_).sum(axis=1)
         return self

@@ -72,7 +72,8 @@ class SeparationModel:
         _, classes, sizes = np.unique(classes, return_inverse=True, return_counts=True)
         members = np.eye(len(sizes), dtype=np.float32)[classes]
         means: Floats = values @ (members / sizes).astype(np.float32)
-        residuals = np.ascontiguousarray(values - means @ members.T)
+        residuals = means @ members.T
+        np.subtract(values, residuals, out=residuals)
         residuals *= max(len(classes) - len(sizes), 1) ** -0.5
         variances = np.einsum("gi,gi->g", residuals, residuals)
         return cls(residuals, means, variances, np.sqrt(sizes).astype(np.float32))

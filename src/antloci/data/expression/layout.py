@@ -64,7 +64,7 @@ def _clues(
         yield label in top, label in side
         yield header_key(label) in top_keys, header_key(label) in side_keys[1:]
     yield among(top_keys, LABEL_NAMES).sum(), among(side_keys[1:], LABEL_NAMES).sum()
-    yield False, among(top_keys, GENE_ID_NAMES).any() or among(top_keys, GENE_FACTS).sum() > 1
+    yield 0, int(among(top_keys, GENE_ID_NAMES).any() or among(top_keys, GENE_FACTS).sum() > 1)
     body = table.take(slice(1, None), slice(1, None))
     yield _holds_classes(body), _holds_classes(body.transpose())
     yield top_keys[0] in SAMPLE_ID_NAMES and top_keys[0] != "id", "description" in top_keys

@@ -114,7 +114,7 @@ def _split_columns(table: Table, named: list[str]) -> tuple[pd.DataFrame, pd.Dat
     is_named = layout.among(keys, {header_key(name) for name in named})
     is_fact = layout.is_worded(table, 0) | layout.among(keys, layout.SAMPLE_FACTS) | is_named
     is_fact[0] |= layout.starts_with_ids(table)
-    is_empty = table.missing(columns=~is_fact).all(axis=1) & ~is_fact.all()
+    is_empty = np.asarray(table.missing(columns=~is_fact).all(axis=1) & ~is_fact.all())
     if is_empty.any():
         log.info("Left out %s with no values.", counted(int(is_empty.sum()), "sample"))
         table = table.take(~is_empty)
