@@ -325,6 +325,13 @@ def test_companions_must_exist_and_match(tmp_path):
         read_genotypes(written)
 
 
+def test_a_vcf_that_is_not_utf8_is_refused(tmp_path):
+    path = plain_vcf(tmp_path)
+    path.write_bytes(path.read_text().replace("0001", "Zoë").encode("cp1252"))
+    with pytest.raises(InputError, match="UTF-8"):
+        read_genotypes(path)
+
+
 def test_dosages_in_a_vcf_are_refused(tmp_path):
     path = write_vcf(tmp_path / "s.vcf", "ab", [("1", 5, ".", "A", "G", ".", ["0.1", "1.9"])])
     path.write_text(path.read_text().replace("GT", "DS"))

@@ -43,9 +43,9 @@ def is_vcf(path: Path) -> bool:
 
 def read_vcf(path: Path) -> Iterator[Genotypes]:
     """Yield runs of SNPs, counting the ALT allele. The last run has the samples' sex, if known."""
-    vcf = _open(path)
+    vcf, ids = _open(path)
     try:
-        samples = pd.DataFrame(index=pd.Index(vcf.samples))
+        samples = pd.DataFrame(index=pd.Index(ids))
         if samples.index.empty:
             raise InputError(f"{path} lists sites, but has no samples.")
         tally = _Tally(np.zeros(len(samples), bool), np.zeros(len(samples), bool))
@@ -76,7 +76,8 @@ def read_vcf(path: Path) -> Iterator[Genotypes]:
     yield last
 
 
-def _open(path: Path) -> Any:
+def _open(path: Path) -> tuple[Any, list[str]]:
+    """Return the open file and its samples."""
     try:
         import cyvcf2
     except ImportError:
@@ -91,10 +92,11 @@ def _open(path: Path) -> Any:
     cyvcf2.cyvcf2.set_htslib_log_level(0)
     try:
         # An absolute path cannot be taken for a URL.
-        return cyvcf2.VCF(str(path.absolute()))
+        vcf = cyvcf2.VCF(str(path.absolute()))
+        return vcf, vcf.samples
     except Exception:  # cyvcf2 raises nothing more exact.
         raise InputError(
-            f"{path} does not have a valid VCF header. It must be plain text that starts with "
+            f"{path} does not have a valid VCF header. It must be UTF-8 text that starts with "
             "##fileformat, and has a #CHROM line with tabs between its fields and no sample twice."
         ) from None
 
