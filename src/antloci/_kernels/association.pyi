@@ -1,0 +1,58 @@
+from typing import Any
+
+from antloci._kernels.base import Context
+from antloci._kernels.search import Problem
+from antloci.core.types import AnyArray, FloatArray, IntArray
+
+MAX_WINDOW: int
+MAX_SET: int
+MAX_BARCODE: int
+GRADES: int
+
+# `study`, `genotypes` and `outcome` are a Study, Genotypes and an Outcome, from the layers above.
+def fit_risk(context: Context, study: Any, status: IntArray) -> FloatArray: ...
+def scan(
+    context: Context,
+    study: Any,
+    coding: int,
+    starts: IntArray | None,
+    width: int,
+    residuals: AnyArray | None,
+) -> AnyArray: ...
+def find_haplotypes(
+    context: Context, genotypes: Any, status: IntArray, most_missing: int, restarts: int
+) -> tuple[IntArray, FloatArray, FloatArray, float, bool]: ...
+def make_tiles(context: Context, genotypes: Any, has_missing: bool) -> AnyArray: ...
+def find_gains(
+    context: Context,
+    genotypes: Any,
+    tiles: AnyArray,
+    levels: int,
+    outcome: Any,
+    size: int,
+    evaluations: int,
+    seed: int,
+) -> tuple[FloatArray, FloatArray, IntArray, float]: ...
+
+class Accuracy(Problem):
+    def __init__(self, context: Context, genotypes: Any, groups: IntArray, size: int) -> None: ...
+    def score(self, sets: IntArray) -> FloatArray: ...
+
+class Barcodes:
+    def __init__(
+        self,
+        context: Context,
+        genotypes: Any,
+        uncovered: Any,
+        everyone: Any,
+        max_length: int,
+        fewest_cases: int,
+        most_controls: int,
+    ) -> None: ...
+    def count(self, items: IntArray) -> AnyArray: ...
+    def best(
+        self, depth: int, ants: int, iterations: int, seed: int, prior: FloatArray | None
+    ) -> AnyArray: ...
+    def published(
+        self, ants: int, iterations: int, seed: int, prior: FloatArray | None
+    ) -> AnyArray: ...

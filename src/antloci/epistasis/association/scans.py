@@ -1,0 +1,291 @@
+"""Scans of single markers and of sliding windows."""
+
+from __future__ import annotations
+
+import logging
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from antloci._kernels import association as kernels
+from antloci._kernels.base import Context
+from antloci.core.checks import check_choice, check_count
+from antloci.core.errors import InputError, counted
+from antloci.core.parallel import map_tasks
+from antloci.core.permutation import max_t_p_values, permutation_orders
+from antloci.core.seeds import resolve_seed
+from antloci.core.threads import kernel_context
+from antloci.core.types import AnyArray, FloatArray, IntArray, Seed
+from antloci.data.genotypes import GenotypeData
+from antloci.epistasis.association.alleles import Allele, counting, spell, spellings
+from antloci.epistasis.association.result import (
+    MAX_PERMUTATIONS,
+    SIGNIFICANCE,
+    AssociationResult,
+    permutation_threshold,
+)
+from antloci.epistasis.chi_square import evidence
+from antloci.epistasis.study import SampleValues, Study, prepare_study
+
+log = logging.getLogger(__name__)
+
+CODINGS = ("genotype", "additive", "dominant", "recessive")  # in the order of antloci_coding
+NORMAL_QUANTILE = 1.959963984540054  # for 95% intervals
+PERMUTATIONS_PER_TASK = 1024
+RESIDUALS_PER_TASK = 2**24
+# The skewed tail is only one of two, so the plain test keeps its level until it is this far out.
+TOLERATED_SKEW = 1.5
+
+
+@dataclass(frozen=True, eq=False)
+class Scan:
+    """Score tests of each SNP, or with `starts`, of the windows that begin there."""
+
+    study: Study
+    coding: str = "genotype"
+    starts: IntArray | None = None
+    width: int = 1
+    permutations: int = 0
+    seed: int = 0
+
+    def run(self, context: Context, residuals: AnyArray | None = None) -> AnyArray:
+        coding = CODINGS.index(self.coding)
+        return kernels.scan(context, self.study, coding, self.starts, self.width, residuals)
+
+    @property
+    def per_task(self) -> int:
+        return min(PERMUTATIONS_PER_TASK, RESIDUALS_PER_TASK // len(self.study.status) + 1)
+
+
+def _permute(scan: Scan, task: int, context: Context) -> FloatArray:
+    """Return the strongest evidence in each permutation of a block.
+
+    Residuals are permuted, not status, so that the covariates need no new fit.
+    """
+    study = scan.study
+    indices = range(task * scan.per_task, min((task + 1) * scan.per_task, scan.permutations))
+    residuals = (study.status - kernels.fit_risk(context, study, study.status)).astype(np.float32)
+    orders = permutation_orders(study.exchangeable, scan.seed, indices)
+    maxima = scan.run(context, np.ascontiguousarray(residuals[orders].T))
+    # Single precision must not break a tie with the observed data in their favour.
+    strongest = evidence(maxima * (1 + 1e-4), np.arange(1, len(maxima) + 1)[:, None]).max(axis=0)
+    return np.asarray(strongest)
+
+
+def _test(
+    scan: Scan, threads: int | None, progress: bool
+) -> tuple[AnyArray, dict[str, AnyArray], FloatArray, float]:
+    """Return the tests, their common columns, and -log10 p with its family-wise threshold."""
+    with kernel_context(threads, progress, "Testing") as context:
+        tests = scan.run(context)
+    corrected = evidence(tests["corrected"], tests["df"])
+    strength = np.minimum(
+        evidence(tests["statistic"], tests["df"]), corrected + math.log(TOLERATED_SKEW)
+    )
+    if scan.permutations:
+        count = -(-scan.permutations // scan.per_task)
+        blocks = map_tasks(
+            _permute, scan, count, threads=threads, progress=progress, label="Permuting", blas=True
+        )
+        maxima = np.concatenate(list(blocks))
+        adjusted, threshold = max_t_p_values(corrected, maxima), permutation_threshold(maxima)
+    else:
+        adjusted = np.minimum(np.exp(-strength) * len(tests), 1)
+        threshold = math.log(len(tests) / SIGNIFICANCE)
+    columns = {
+        "statistic": tests["statistic"],
+        "df": tests["df"],
+        "p_value": np.exp(-strength),
+        "p_adjusted": adjusted,
+    }
+    return tests, columns, strength / math.log(10), threshold / math.log(10)
+
+
+def _best_first(columns: dict[str, object], heights: FloatArray) -> pd.DataFrame:
+    table = pd.DataFrame(columns)
+    return table.iloc[np.lexsort((-heights, table["p_adjusted"]))].reset_index(drop=True)
+
+
+def _odds_ratios(name: str, effect: FloatArray, error: FloatArray) -> dict[str, FloatArray]:
+    spread = NORMAL_QUANTILE * error
+    bounds = {"": effect, "_low": effect - spread, "_high": effect + spread}
+    return {name + suffix: np.exp(value.clip(-700, 700)) for suffix, value in bounds.items()}
+
+
+def _frequency(counts: IntArray) -> FloatArray:
+    alleles = 2.0 * counts.sum(axis=1)
+    return np.asarray(counts @ np.arange(3) / np.where(alleles > 0, alleles, np.nan))
+
+
+def single_marker(
+    genotypes: GenotypeData,
+    status: SampleValues,
+    coding: str = "genotype",
+    permutations: int = 0,
+    *,
+    strata: SampleValues | None = None,
+    covariates: SampleValues | None = None,
+    allele: Allele = "counted",
+    seed: Seed = None,
+    threads: int | None = None,
+    progress: bool = False,
+) -> AssociationResult:
+    """Test each SNP alone, by the score test of logistic regression.
+
+    Without strata and covariates the statistics are those of ``plink --model``. Where a genotype
+    is so rare that the chi-square tail is too thin, the p-value is raised to allow for that.
+
+    Parameters
+    ----------
+    coding
+        "genotype" gives each genotype its own risk. "additive" (the trend test), "dominant" and
+        "recessive" have one term for the counted allele.
+    permutations
+        Adjust by the best SNP of each of this many permutations, instead of by Bonferroni.
+    strata, covariates
+        Groups within which cases and controls are compared, and values to adjust for.
+    allele
+        The allele that is counted: "counted" (as in the data), "other", "minor", "major", or a
+        mapping from SNPs to their alleles' letters.
+
+    Returns
+    -------
+    AssociationResult
+        Its table has `snp`, `statistic`, `df`, `p_value`, `p_adjusted`, `odds_ratio` with its 95%
+        interval, the counted `allele` and its frequencies. For "genotype", `odds_ratio` compares
+        one copy with none, and `odds_ratio_two` two copies. An infinite one is NaN.
+
+    Examples
+    --------
+    >>> from antloci.epistasis import simulate
+    >>> data = simulate.case_control([0.1, 0.2, 0.4], n_snps=50, seed=1)
+    >>> result = single_marker(data.genotypes, "status", "additive")
+    >>> tuple(result.significant["snp"]) == data.causal
+    True
+    """
+    check_choice("coding", coding, CODINGS)
+    permutations = check_count("permutations", permutations, 0, MAX_PERMUTATIONS)
+    seed = resolve_seed(seed)
+    study = prepare_study(genotypes, status, strata, covariates)
+    study = replace(study, genotypes=counting(study.genotypes, allele))
+    scan = Scan(study, coding, permutations=permutations, seed=seed)
+    tests, columns, heights, threshold = _test(scan, threads, progress)
+
+    names = ("odds_ratio", "odds_ratio_two") if coding == "genotype" else ("odds_ratio",)
+    for term, name in enumerate(names):
+        columns |= _odds_ratios(name, tests["effect"][:, term], tests["error"][:, term])
+    snps, counts = study.genotypes.snps, tests["counts"]
+    about = {
+        "allele": snps["counted_allele"].array,
+        "case_frequency": _frequency(counts[:, 1]),
+        "control_frequency": _frequency(counts[:, 0]),
+        "samples": counts.sum(axis=(1, 2)),
+        "chromosome": snps["chromosome"].array,
+        "position": snps["position"].array,
+    }
+    return AssociationResult(
+        table=_best_first({"snp": snps.index, **columns, **about}, heights),
+        method="single-marker",
+        study=study,
+        heights=heights,
+        threshold=threshold,
+        permutations=permutations,
+        seed=seed,
+    )
+
+
+def _in_map_order(study: Study) -> Study:
+    snps = study.genotypes.snps
+    chromosomes, positions = pd.factorize(snps["chromosome"])[0], snps["position"].to_numpy()
+    unplaced = np.isin(chromosomes, chromosomes[positions == 0])
+    order = np.lexsort((np.where(unplaced, 0, positions), chromosomes))
+    if (np.diff(order) > 0).all():
+        return study
+    log.info("Sorted the SNPs by chromosome and position.")
+    return replace(study, genotypes=study.genotypes.take(snps=order))
+
+
+def _window_starts(snps: pd.DataFrame, width: int, step: int) -> IntArray:
+    sizes = np.bincount(pd.factorize(snps["chromosome"])[0])
+    if sizes.max() < width:
+        raise InputError(f"No chromosome has {width} SNPs that vary. Choose a smaller width.")
+    if short := int(sizes[sizes < width].sum()):
+        log.info("Left out %s on chromosomes shorter than a window.", counted(short, "SNP"))
+    spans = zip(np.cumsum(sizes) - sizes, np.cumsum(sizes) - width + 1, strict=True)
+    return np.concatenate([np.arange(first, end, step, np.int32) for first, end in spans])
+
+
+def sliding_window(
+    genotypes: GenotypeData,
+    status: SampleValues,
+    width: int = 3,
+    step: int = 1,
+    permutations: int = 0,
+    *,
+    strata: SampleValues | None = None,
+    covariates: SampleValues | None = None,
+    seed: Seed = None,
+    threads: int | None = None,
+    progress: bool = False,
+) -> AssociationResult:
+    """Test the haplotypes of each window of neighbouring SNPs, by a logistic score test.
+
+    A sample enters with its copies of each haplotype: counted if the data are phased, and expected
+    under EM's frequencies if not. Haplotypes with under five copies are tested as one. A window
+    lies on one chromosome, and uses the samples that have all of its calls.
+
+    Parameters
+    ----------
+    width, step
+        SNPs in a window, up to 16, and from the start of one window to the next.
+    permutations, strata, covariates
+        As in `single_marker`.
+
+    Returns
+    -------
+    AssociationResult
+        Its table has a row a window: `snp` (the middle one), `snps`, `statistic`, `df`, `p_value`,
+        `p_adjusted`, and the `haplotype` that is most in excess among cases.
+
+    Examples
+    --------
+    >>> from antloci.epistasis import simulate
+    >>> data = simulate.case_control([0.1, 0.2, 0.4], n_snps=50, seed=1)
+    >>> data.causal[0] in sliding_window(data.genotypes, "status").table.loc[0, "snps"]
+    True
+    """
+    width, step = check_count("width", width, 1, kernels.MAX_WINDOW), check_count("step", step)
+    permutations = check_count("permutations", permutations, 0, MAX_PERMUTATIONS)
+    seed = resolve_seed(seed)
+    study = _in_map_order(prepare_study(genotypes, status, strata, covariates))
+    snps = study.genotypes.snps
+    starts = _window_starts(snps, width, step)
+    if study.genotypes.phase is None:
+        log.info("The calls are not phased, so each window's haplotypes are estimated by EM.")
+    scan = Scan(study, starts=starts, width=width, permutations=permutations, seed=seed)
+    tests, columns, window_heights, threshold = _test(scan, threads, progress)
+
+    members = starts[:, None] + np.arange(width)
+    middle = snps.iloc[starts + (width - 1) // 2]
+    alleles = tests["riskiest"][:, None] >> np.arange(width, dtype=np.uint32) & 1
+    letters = np.array(spellings(snps), object)[members, alleles]
+    about = {
+        "haplotype": np.where(tests["df"] > 0, list(map(spell, letters.tolist())), ""),
+        "chromosome": middle["chromosome"].array,
+        "position": middle["position"].array,
+    }
+    names = list(map(tuple, snps.index.to_numpy(object)[members].tolist()))
+    heights = np.full(len(snps), np.nan)
+    for places in members.T:
+        heights[places] = np.fmax(heights[places], window_heights)
+    return AssociationResult(
+        table=_best_first({"snp": middle.index, "snps": names, **columns, **about}, window_heights),
+        method="sliding-window",
+        study=study,
+        heights=heights,
+        threshold=threshold,
+        permutations=permutations,
+        seed=seed,
+    )
