@@ -1,0 +1,2 @@
+sources += files('probabilities.c')
+simd_sources += files('hmm_simd.c')

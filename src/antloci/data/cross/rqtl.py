@@ -1,0 +1,119 @@
+"""R/qtl's formats: csv, its rotation csvr, and csvs with the phenotypes in a second file."""
+
+import csv
+import logging
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from antloci.core.errors import InputError, counted
+from antloci.data.cross.codes import Codes
+from antloci.data.cross.cross import Cross
+from antloci.data.cross.parts import assemble, by_id, join_phenotypes
+from antloci.data.table import Table, header_key, read_table
+
+log = logging.getLogger(__name__)
+
+CHROMOSOME_LABELS = frozenset({"chr", "chrom", "chromosome", "lg", "linkagegroup"})
+LAYOUT = (
+    "R/qtl's csv format has a row of names (phenotypes, then markers), a row of chromosomes and a "
+    "row of positions in cM; both are empty under the phenotypes."
+)
+PAIRED_NAMES = (("geno", "pheno"), ("gen", "phe"))
+
+
+def read_rqtl(
+    path: Path, phenotypes: Path | None, kind: str | None, genotypes: Codes | None
+) -> Cross:
+    """Read a cross from one file, or from a file of genotypes and one of phenotypes."""
+    table = _upright(read_table(path))
+    chromosomes = table.text(0)
+    has_chromosome, has_position = ~table.missing(0), ~table.missing(1)
+    has_chromosome[0] = has_position[0] = False
+    markers = has_chromosome & has_position
+    if not markers.any() or has_position[~has_chromosome].sum() > markers.sum():
+        raise InputError(f"{path} has no row of marker positions. {LAYOUT}")
+    placed = table.take([1], markers)
+    if not placed.is_numeric().any():
+        raise InputError(f"{path} has no row of marker positions. {LAYOUT}")
+    if unplaced := int((has_chromosome != has_position).sum()):
+        log.warning("Left out %s with no chromosome or position.", counted(unplaced, "marker"))
+    genetic_map = pd.DataFrame(
+        {"chromosome": chromosomes[markers], "position": placed.numbers()[0]},
+        index=list(placed.header),
+    )
+
+    body = table.take(slice(2, None))
+    traits = body.take(columns=~has_chromosome & ~has_position)
+    if phenotypes is None and traits.shape[1] == 1:
+        phenotypes = _companion(path)
+    if phenotypes is None:
+        frame, sources = by_id(traits, traits.find("id"), required=False), [path]
+    else:
+        frame = join_phenotypes(by_id(traits, 0), [_phenotype_file(phenotypes, traits.header[0])])
+        sources = [path, phenotypes]
+    cells = body.take(columns=markers)
+    return assemble(cells, genetic_map, frame, kind, genotypes, sources)
+
+
+def _upright(table: Table) -> Table:
+    """Return the table with individuals in rows, under its header."""
+    for view in (table, table.transpose()):
+        if view.shape[0] >= 4 and view.shape[1] >= 2:
+            headed = view.with_header()
+            corner = headed.text(0, 0).item()
+            blank = headed.missing(slice(0, 2), 0)
+            starts_map = blank[0] or header_key(corner) in CHROMOSOME_LABELS
+            # In a rotated file, missing phenotypes can leave the same corner empty.
+            rotated = table.shape[1] > 3 and not table.codes[0, 1:3].any() and view is table
+            if starts_map and not rotated and not headed.missing(0).all():
+                return headed
+    raise InputError(f"{table.path} does not hold a cross. {LAYOUT}")
+
+
+def _companion(path: Path) -> Path | None:
+    """Find the phenotypes that R/qtl writes beside the genotypes: NAME_phe beside NAME_gen."""
+    for ours, theirs in PAIRED_NAMES:
+        head, found, tail = path.name.rpartition(ours)
+        if found and (other := path.with_name(head + theirs + tail)).is_file():
+            log.info("Took the phenotypes from %s.", other)
+            return other
+    return None
+
+
+def _phenotype_file(path: Path, id_name: str) -> pd.DataFrame:
+    table = read_table(path)
+    for view in (table, table.transpose()):
+        headed = view.with_header()
+        if (column := headed.find(id_name, "id")) is not None and not _is_header(view, column):
+            return by_id(headed, column)
+    raise InputError(f"{path} has no column {id_name!r} of ids, to join it with the genotypes.")
+
+
+def _is_header(view: Table, column: int) -> bool:
+    """Say whether the ids run along the first row, as in a rotated file that starts with them."""
+    return (
+        column == 0
+        and view.shape[1] > 2 * view.shape[0]
+        and bool(view.take([0], slice(1, None)).is_numeric().all())
+    )
+
+
+def write_rqtl(cross: Cross, path: Path) -> None:
+    """Write a cross in the csv format."""
+    traits = cross.phenotypes
+    if not isinstance(traits.index, pd.RangeIndex):
+        traits = traits.rename_axis("id").reset_index(allow_duplicates=True)
+    elif not traits.shape[1]:
+        traits = pd.DataFrame({"id": np.arange(len(cross)) + 1})
+    blanks = [""] * traits.shape[1]
+    heading = [
+        [*traits.columns, *cross.map.index],
+        [*blanks, *cross.map["chromosome"]],
+        [*blanks, *cross.map["position"].tolist()],
+    ]
+    letters = np.array(list("AHBDC-"), object)[cross.calls]
+    cells = np.hstack([traits.astype(object).where(traits.notna(), "-").to_numpy(), letters])
+    with path.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file, lineterminator="\n").writerows([*heading, *cells.tolist()])

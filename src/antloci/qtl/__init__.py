@@ -1,0 +1,5 @@
+"""QTL mapping in experimental crosses, and the design of such experiments."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
