@@ -6,7 +6,7 @@ from pathlib import Path
 import antloci
 from antloci import expression
 
-SHAPES = {"14 classes": (190, 1_400, 14), "20,000 genes": (80, 20_000, 4)}
+SHAPES = {"14 classes": (190, 1_400, 14), "20,000 genes": (100, 20_000, 4)}
 
 
 class Selection:
@@ -17,7 +17,7 @@ class Selection:
         data = expression.simulate.tumours(*SHAPES[shape], seed=1)
         self.values, self.labels = data.expression.to_numpy(), data.labels.to_numpy()
         self.model = expression.AntColonyClassifier(
-            3 * SHAPES[shape][2], method, iterations=20, random_state=1, n_jobs=1
+            3 * SHAPES[shape][2], method, random_state=1, n_jobs=1
         )
 
     def time_fit(self, shape, method):

@@ -17,7 +17,6 @@ from antloci.core.checks import check_count
 from antloci.core.errors import InputError, counted, listing
 from antloci.core.parallel import map_tasks
 from antloci.core.seeds import child_seed, resolve_seed, stream
-from antloci.core.threads import serial_blas
 from antloci.core.types import AnyArray, FloatArray, IntArray, Seed
 from antloci.expression.colony import AntColonyClassifier
 from antloci.expression.estimator import TrainingSet, as_input_errors, centred, group_numbers
@@ -110,11 +109,12 @@ def choose_panel(
         progress=progress,
         label="Cross-validating",
         threaded=False,
+        blas=True,
+        resumable=True,
     )
     predicted = np.empty((len(values), 2, 1 + len(trial.sizes)), np.intp)
-    with serial_blas():
-        for fold, part in enumerate(parts):
-            predicted[trial.folds == fold] = part
+    for fold, part in enumerate(parts):
+        predicted[trial.folds == fold] = part
     return PanelResult(
         table=classifier.panel_.assign(gene=names),
         **_score(trial, samples, predicted),

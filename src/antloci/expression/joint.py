@@ -68,7 +68,9 @@ class _Folds:
 
     def run(self, threads: int) -> tuple[Genes, FloatArray]:
         """Return settings x folds x genes of panels, and settings x sizes x samples of loss."""
-        parts = map_tasks(_run_fold, self, len(self.held_out), threads=threads, threaded=False)
+        parts = map_tasks(
+            _run_fold, self, len(self.held_out), threads=threads, threaded=False, blas=True
+        )
         panels, losses = zip(*parts, strict=True)
         return np.stack(panels, axis=1), np.concatenate(losses, axis=2)
 
@@ -128,12 +130,8 @@ def _tune(
         resampled = np.vstack([panels[SETTINGS.index(setting)], more])
     frequency = np.bincount(resampled[:, :size].ravel(), minlength=len(values)) / len(resampled)
     rows = [(*key, loss) for key, loss in tried.items()]
-    return (
-        setting,
-        size,
-        frequency,
-        pd.DataFrame(rows, columns=[*Setting._fields, "n_genes", "brier"]),
-    )
+    tuning = pd.DataFrame(rows, columns=[*Setting._fields, "n_genes", "brier"])
+    return setting, size, frequency, tuning
 
 
 def search_jointly(training: TrainingSet, size: int | None, effort: Effort) -> Found:
@@ -141,7 +139,7 @@ def search_jointly(training: TrainingSet, size: int | None, effort: Effort) -> F
     values = training.values.astype(np.float32)
     with serial_blas():
         doubts = gene_doubts(values, training.spreads[training.genes])
-        setting, size, frequency, tuning = _tune(training, values, doubts, size, effort)
+    setting, size, frequency, tuning = _tune(training, values, doubts, size, effort)
     with kernel_context(effort.threads, blas=True) as context:
         estimated = SeparationModel.estimate(values, training.classes)
         ((model, partners, start),) = _greedy_panels(context, estimated, doubts, [setting], size)
