@@ -14,6 +14,8 @@ enum { ANTS = 32, FEWEST_ANTS = 32, SETUP_COST = 256 /* of an ant, in sets */, R
 static const double PARTNER_DISCOUNT = 2; /* off the log of the number of choices, a partner */
 static const double LEAST_CHARGE = 1.5;   /* for a set, against a SNP alone */
 
+static const double FIRST_PHEROMONE = 0.1; /* of a SNP that shows nothing alone */
+
 /* Pearson's statistic picks the sets that are weighed; it can fall this far below the deviance. */
 static const double SCREEN_SLACK = 0.75;
 
@@ -274,7 +276,8 @@ antloci_status antloci_find_gains(const antloci_context *context, const antloci_
             status = send_ants(&s, options, &arena);
         } else {
             complete(&s, s.next, 0);
-            memcpy(gains->pheromone, gains->score, n_snps * sizeof *gains->score);
+            for (int32_t snp = 0; snp < n_snps; snp++)
+                gains->pheromone[snp] = FIRST_PHEROMONE + gains->score[snp];
         }
     }
     antloci_arena_free(&arena);

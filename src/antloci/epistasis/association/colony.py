@@ -27,11 +27,8 @@ from antloci.epistasis.association.alleles import (
     recoded,
 )
 from antloci.epistasis.association.outcome import Outcome, graded_outcome
-from antloci.epistasis.association.result import (
-    MAX_PERMUTATIONS,
-    AssociationResult,
-    permutation_threshold,
-)
+from antloci.epistasis.association.result import AssociationResult
+from antloci.epistasis.association.significance import MAX_PERMUTATIONS, permutation_threshold
 from antloci.epistasis.study import SampleValues, prepare_study
 from antloci.search.colony import AntColony
 
@@ -216,7 +213,14 @@ def colony_association(
         )
     count = 1 + -(-permutations // RUNS_PER_TASK)
     (score, pheromone, partners, covered), *permuted = map_tasks(
-        _run_task, colonies, count, threads=threads, progress=progress, label="Ants", threaded=False
+        _run_task,
+        colonies,
+        count,
+        threads=threads,
+        progress=progress,
+        label="Ants",
+        threaded=False,
+        resumable=True,
     )
     maxima = np.concatenate([np.empty(0), *(block for (block,) in permuted)])
     # A SNP that no ant visited has no score, and no evidence.

@@ -127,6 +127,6 @@ def _tabulate(data: Genotypes, outcome: IntArray | None) -> pd.DataFrame:
         table["cases"], table["controls"] = in_cases[kept], (copies - in_cases)[kept].clip(0)
         for group in ("case", "control"):
             table[f"{group}_frequency"] = table[f"{group}s"] / table[f"{group}s"].sum()
-    table = table.iloc[np.lexsort((names, -copies[kept].round(6)))].reset_index(drop=True)
+    table = table.iloc[np.lexsort((np.array(names), -copies[kept].round(6)))].reset_index(drop=True)
     table.attrs.update(log_likelihood=log_likelihood, converged=converged)
     return table

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from antloci._kernels import association as kernels
 from antloci._kernels.base import Context
 from antloci.core.checks import check_count
 from antloci.core.errors import InputError, counted
@@ -19,30 +18,18 @@ from antloci.core.types import FloatArray
 from antloci.epistasis.association import plots
 from antloci.epistasis.association.alleles import snp_numbers
 from antloci.epistasis.association.ld import ld_r2
+from antloci.epistasis.association.score_tests import Scan
+from antloci.epistasis.association.significance import SIGNIFICANCE, p_phrase
 from antloci.epistasis.chi_square import evidence
-from antloci.epistasis.interactions.structure import SAMPLED, Calibration
+from antloci.epistasis.interactions.structure import INFLATED, SAMPLED, inflation
 from antloci.epistasis.study import Study
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-SIGNIFICANCE = 0.05
-MAX_PERMUTATIONS = 10**7
 SAME_SIGNAL = 0.2  # r2
 HITS_COMPARED = 500
 HEIGHTS = {"auto": "Score", "published": "Second-layer pheromone"}
-
-
-def permutation_threshold(maxima: FloatArray) -> float:
-    """Return what a score must exceed to be significant; NaN if the permutations are too few."""
-    allowed = math.ceil(SIGNIFICANCE * (len(maxima) + 1) - 1e-9) - 2
-    return float(np.sort(maxima)[-1 - allowed]) if allowed >= 0 else math.nan
-
-
-def p_phrase(p_adjusted: float, permutations: int) -> str:
-    value = f"= {p_adjusted:.2g}" if p_adjusted > 1e-300 else "< 1e-300"
-    way = counted(permutations, "permutation") if permutations else "Bonferroni"
-    return f"adjusted p {value}, by {way}"
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -91,16 +78,16 @@ class AssociationResult(Result):
         return hits.iloc[leads]
 
     @cached_property
-    def _calibration(self) -> Calibration:
-        data = self.study.genotypes
-        spread = data.take(snps=np.arange(0, data.n_snps, -(-data.n_snps // SAMPLED)))
-        tests = kernels.scan(Context(), replace(self.study, genotypes=spread), 1, None, 1, None)
-        return Calibration(evidence(tests["statistic"][tests["df"] > 0], 1), np.empty(0))
-
-    @property
     def inflation(self) -> float:
         """The genomic inflation factor of trend tests, under the strata and covariates given."""
-        return self._calibration.inflation
+        data = self.study.genotypes
+        spread = data.take(snps=np.arange(0, data.n_snps, -(-data.n_snps // SAMPLED)))
+        tests = Scan(replace(self.study, genotypes=spread), "additive").run(Context())
+        return inflation(evidence(tests["statistic"][tests["df"] > 0], 1))
+
+    def _is_inflated(self) -> bool:
+        """Whether inflation is large, and over three standard errors above 1."""
+        return self.inflation > max(INFLATED, 1 + 8 / math.sqrt(min(len(self.heights), SAMPLED)))
 
     def summary(self) -> str:
         noun = "window" if self.method == "sliding-window" else "SNP"
@@ -125,7 +112,7 @@ class AssociationResult(Result):
             )
         if self.method == "published" and found > 1:
             text += " In the published form, a strong SNP can lift unrelated ones."
-        if found and self._calibration.is_inflated:
+        if found and self._is_inflated():
             text += (
                 f" Genomic inflation is {self.inflation:.2f}. Unless most SNPs are linked to a "
                 "hit, that points to population structure: give strata or covariates."

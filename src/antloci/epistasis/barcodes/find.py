@@ -20,7 +20,7 @@ from antloci.core.seeds import resolve_seed
 from antloci.core.threads import kernel_context
 from antloci.core.types import FloatArray, Seed
 from antloci.data.genotypes import GenotypeData, as_genotypes
-from antloci.epistasis.association.result import MAX_PERMUTATIONS
+from antloci.epistasis.association.significance import MAX_PERMUTATIONS
 from antloci.epistasis.barcodes.result import BarcodeResult, barcode_table
 from antloci.epistasis.barcodes.search import Found, Search, barcodes_tried, strongest_if_permuted
 from antloci.epistasis.study import SampleValues, Study, prepare_study
@@ -117,6 +117,7 @@ def find_barcodes(
         progress=progress and permutations > 0,
         label="Permuting",
         threaded=False,
+        resumable=True,
     )
     maxima = np.concatenate([np.empty(0), *reruns])
     listed: list[Found] = []

@@ -29,7 +29,9 @@ def evolve(
 
     found, elite = {}, None
     for length in range(min(2, max_length), max_length + 1):
-        population = random.integers(3 * n_snps, size=(POPULATION, length), dtype=np.int32)
+        population: IntArray = random.integers(
+            3 * n_snps, size=(POPULATION, length), dtype=np.int32
+        )
         if elite is not None:
             population[: POPULATION // 2, :-1] = np.resize(elite, (POPULATION // 2, length - 1))
         for _ in range(GENERATIONS):

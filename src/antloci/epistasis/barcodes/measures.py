@@ -9,7 +9,8 @@ import numpy as np
 from antloci._kernels.base import Context
 from antloci.core.types import FloatArray, IntArray
 from antloci.data.genotypes import Genotypes, pack
-from antloci.epistasis.association.scans import NORMAL_QUANTILE, Scan
+from antloci.epistasis.association.score_tests import Scan
+from antloci.epistasis.association.significance import NORMAL_QUANTILE
 from antloci.epistasis.chi_square import evidence
 from antloci.epistasis.study import Study
 
