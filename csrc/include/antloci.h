@@ -6,5 +6,6 @@
 #include "antloci/colony.h"
 #include "antloci/epistasis.h"
 #include "antloci/pareto.h"
+#include "antloci/pedigree.h"
 
 #endif

@@ -127,7 +127,7 @@ class Parts:
 
     def _save(self, checkpoint: Checkpoint) -> None:
         checkpoint.claim()
-        arrays = {}
+        arrays: dict[str, Any] = {}
         for index, part in enumerate(self._waiting, self._saved):
             members = {f"{index}.{i}": a for i, a in enumerate(part)} if type(part) is tuple else {}
             arrays |= members or {str(index): part}

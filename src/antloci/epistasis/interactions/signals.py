@@ -103,7 +103,7 @@ def carriers(context: Context, scan: Scan, hits: Hits) -> IntArray:
     than the luckiest of all SNPs would.
     """
     cores = scan.sets(hits).copy()
-    rows = np.flatnonzero(hits["evidence"] >= scan.always) if scan.test == "joint" else []
+    rows = np.flatnonzero((hits["evidence"] >= scan.always) & (scan.test == "joint"))
     for size in range(scan.order, 1, -1):
         if not len(rows):
             break
@@ -114,7 +114,7 @@ def carriers(context: Context, scan: Scan, hits: Hits) -> IntArray:
             whole["statistic"][:, None] - rest["statistic"], whole["df"][:, None] - rest["df"]
         )
         passenger = gains.min(axis=1) < math.log(scan.genotypes.n_snps / 0.01)
-        rows = np.asarray(rows)[passenger]
+        rows = rows[passenger]
         cores[rows, : size - 1] = without[passenger, gains.argmin(axis=1)[passenger]]
         cores[rows, size - 1] = -1
     return cores
