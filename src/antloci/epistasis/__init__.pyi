@@ -1,10 +1,12 @@
 from . import simulate as simulate
+from .association import AssociationResult as AssociationResult
 from .association import colony_association as colony_association
 from .association import haplotype_counts as haplotype_counts
 from .association import haplotype_frequencies as haplotype_frequencies
 from .association import ld_r2 as ld_r2
 from .association import single_marker as single_marker
 from .association import sliding_window as sliding_window
+from .barcodes import BarcodeResult as BarcodeResult
 from .barcodes import find_barcodes as find_barcodes
 from .genn import GENNClassifier as GENNClassifier
 from .genn import GENNResult as GENNResult
