@@ -63,7 +63,7 @@ class DeductionResult(Result):
     @property
     def calls(self) -> IntArray:
         """Copies of the counted allele, or -1 unless both alleles are known."""
-        return CALLS[self.possible]
+        return np.asarray(CALLS[self.possible])
 
     @property
     def known(self) -> IntArray:

@@ -1,13 +1,13 @@
 """Dosages as a table or a VCF file, written block by block."""
 
 import gzip
-import io
 import os
 import re
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import BinaryIO, TypeAlias
 
 import numpy as np
 
@@ -18,6 +18,8 @@ from antloci.core.threads import kernel_context
 from antloci.core.types import AnyArray, FloatArray
 from antloci.data.genotypes.snps import complete_snps
 from antloci.pedigree.herd import Block, Herd
+
+Sink: TypeAlias = BinaryIO | gzip.GzipFile
 
 CELLS_PER_WRITE = 2**20
 FORMULA = re.compile(r" *[-=+@\t\r]")
@@ -38,7 +40,7 @@ def _cell(name: object) -> str:
 
 
 class _Writer:
-    def __init__(self, file: io.BufferedIOBase, herd: Herd, is_vcf: bool, context: Context) -> None:
+    def __init__(self, file: Sink, herd: Herd, is_vcf: bool, context: Context) -> None:
         self.file, self.herd, self.is_vcf, self.context = file, herd, is_vcf, context
         self.snps = complete_snps(herd.genotypes.snps)
         file.write((self._vcf_header() if is_vcf else self._table_header()).encode())
@@ -107,7 +109,7 @@ def dosage_writer(
         raise InputError(f"Cannot write {path}: it must be a file in a folder that exists.")
     with tempfile.TemporaryDirectory(prefix=".unfinished-", dir=path.parent) as folder:
         with ExitStack() as stack:
-            file: io.BufferedIOBase = stack.enter_context(Path(folder, path.name).open("wb", 2**20))
+            file: Sink = stack.enter_context(Path(folder, path.name).open("wb", 2**20))
             if name.endswith(".gz"):
                 file = stack.enter_context(gzip.GzipFile("", "wb", 1, file, mtime=0))
             context = stack.enter_context(kernel_context(threads))

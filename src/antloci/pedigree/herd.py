@@ -26,6 +26,7 @@ from antloci.pedigree.loci import resolve_frequency, resolve_map
 log = logging.getLogger(__name__)
 
 CELLS_PER_BLOCK = 2**21
+CELLS_IN_ONE_GO = 2**25
 FEWEST_PER_BLOCK = 64  # loci, so that a block keeps several threads busy
 # Linked loci hold their messages and their result: at most this much for an animal and a locus.
 BYTES_PER_LINKED_CELL = 37
@@ -72,15 +73,21 @@ class Herd:
         """Return the founders' frequencies, if they were given."""
         return self.loci["frequency"].to_numpy()[block.loci] if "frequency" in self.loci else None
 
-    def blocks(self, linked: bool = False) -> list[Block]:
-        """Cut the loci into blocks, chromosome by chromosome if they are `linked`."""
+    def blocks(self, linked: bool = False, kept: bool = False) -> list[Block]:
+        """Cut the loci into blocks, chromosome by chromosome if they are `linked`.
+
+        Results that are `kept` in memory go as one block if they are small, which saves a copy.
+        """
         position, on_x = self.loci["position"].to_numpy(), self.loci["on_x"].to_numpy()
         is_placed = ~np.isnan(position) & linked
         chromosome = np.where(is_placed, pd.factorize(self.loci["key"])[0], len(position))
         step = max(FEWEST_PER_BLOCK, CELLS_PER_BLOCK // len(self.ped) // 256 * 256)
+        if kept and len(position) * len(self.ped) <= CELLS_IN_ONE_GO:
+            step = len(position)
         blocks = []
-        groups = pd.Series(position).groupby(2 * chromosome + on_x).indices
-        for loci in (groups[key] for key in sorted(groups)):  # type: ignore[type-var]
+        group = 2 * chromosome + on_x
+        order = np.argsort(group, kind="stable")
+        for loci in np.split(order, np.flatnonzero(np.diff(group[order])) + 1):
             is_x = bool(on_x[loci[0]])
             if is_placed[loci[0]]:
                 loci = loci[np.argsort(position[loci], kind="stable")]
@@ -200,10 +207,9 @@ def _x_key(herd: Herd, sex: IntArray, named: object) -> str | None:
 
 def _with_x(herd: Herd, sex: IntArray, key: str) -> Herd:
     ped, on_x = herd.ped, (herd.loci["key"] == key).to_numpy(copy=True)
+    links = ped.sire, ped.dam, sex
     if key == "Z":
         links = ped.dam, ped.sire, np.where(sex > 0, MALE + FEMALE - sex, sex).astype(np.int8)
-    else:
-        links = ped.sire, ped.dam, sex
     copies, calls = links[2], herd.genotypes.take(snps=on_x)
     if (is_unsexed := copies[herd.animals] == 0).any():
         told = sex_from_calls(calls)[is_unsexed]

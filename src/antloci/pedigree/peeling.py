@@ -146,7 +146,7 @@ def peel(
     limit = 0.0 if tolerance is None else check_number("tolerance", tolerance, 0, 1, open=True)
     most = 0 if max_iterations is None else check_count("max_iterations", max_iterations)
     herd = join_herd(ped, genotypes, map, x_chromosome, frequency)
-    job = _Job(herd, herd.blocks(linked=True), error_rate, limit, most)
+    job = _Job(herd, herd.blocks(linked=True, kept=out is None), error_rate, limit, most)
     largest = max(len(block.loci) for block in job.blocks) * len(herd.ped)
     check_memory("Peeling", 24 * largest, "Trim the pedigree to the animals that matter.")
     gathered = Gathering(herd, out is None, "Stream them to a file with out.")

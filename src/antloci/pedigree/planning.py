@@ -269,4 +269,4 @@ def _prices(ped: Pedigree, costs: object, allowed: BoolArray) -> FloatArray:
             f"costs has no price for {listing(ped.ids[unpriced])}. Give one for every candidate, "
             "or name fewer candidates."
         )
-    return np.nan_to_num(prices)
+    return np.where(np.isnan(prices), 0.0, prices)

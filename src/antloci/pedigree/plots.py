@@ -71,7 +71,7 @@ def comparison(table: pd.DataFrame, has_costs: bool) -> Figure:
         for method, rows in table.groupby("method", sort=False):
             is_plan = method == table["method"].iloc[0]
             style = {"linewidth": 2.2, "zorder": 3} if is_plan else {"linewidth": 1}
-            axes.plot(rows["budget"], rows[measure], "o-", markersize=3, label=str(method), **style)  # type: ignore[arg-type]
+            axes.plot(rows["budget"], rows[measure], "o-", markersize=3, label=str(method), **style)
         axes.set(
             xlabel=_budget_label(has_costs),
             ylabel=MEASURES[measure][0] + ", %" * (measure == "akp"),

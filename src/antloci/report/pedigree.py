@@ -21,7 +21,7 @@ CONFLICTS = (
 
 
 def _by_animal(conflicts: pd.DataFrame) -> pd.DataFrame:
-    """Count each animal's conflicts, and those in which it is the opposite homozygote of a parent."""
+    """Count each animal's conflicts, and those with a parent of the opposite homozygote."""
     opposite = {
         f"against_{role}": ((conflicts["call"] - conflicts[f"{role}_call"]).abs() == 2).fillna(
             False
@@ -47,8 +47,8 @@ def check_report(ped: Pedigree, inbreeding: pd.Series, conflicts: pd.DataFrame |
     founders, generations = int((ped.generation == 0).sum()), int(ped.generation.max()) + 1
     finding = (
         f"The pedigree has {counted(len(ped), 'animal')} in {counted(generations, 'generation')}, "
-        f"{founders:,} of them founders. Mean inbreeding is {inbreeding.mean():.2%}, and the highest "
-        f"{inbreeding.max():.1%}. The records have {counted(len(problems), 'problem')}"
+        f"{founders:,} of them founders. Mean inbreeding is {inbreeding.mean():.2%}, and the "
+        f"highest {inbreeding.max():.1%}. The records have {counted(len(problems), 'problem')}"
     )
     tables = {"problems.csv": problems}
     if conflicts is not None:
@@ -95,8 +95,8 @@ def plan_report(plan: GenotypingPlan, comparison: PlanComparison | None) -> Repo
 
 def evaluation_report(evaluation: PlanEvaluation) -> Report:
     text = (
-        f"Means over {evaluation.loci:,} simulated loci, with two standard errors. Dosage r² is the "
-        "accuracy of peeling. AKP counts only certain alleles. AKG and APTG add the published "
+        f"Means over {evaluation.loci:,} simulated loci, with two standard errors. Dosage r² is "
+        "the accuracy of peeling. AKP counts only certain alleles. AKG and APTG add the published "
         "sampler's guesses, which are often right by chance: with nobody genotyped, AKG is still "
         "50% or more."
     )

@@ -25,7 +25,7 @@ def prepare(folder: Path, seed: int) -> Part:
 
     return Part(
         ["pedigree", "select", str(path), "--budget", "5%"],
-        f"{len(ped):,} animals whose busiest sires are {', '.join(sires)}. A plan should hold them, "
-        "and beat a random choice.",
+        f"{len(ped):,} animals whose busiest sires are {', '.join(sires)}. A plan should hold "
+        "them, and beat a random choice.",
         found,
     )

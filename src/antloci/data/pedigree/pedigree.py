@@ -92,7 +92,7 @@ class Pedigree:
         from scipy.sparse import csr_array
 
         entries = kernels.inverse_relationship(self.links, self.inbreeding().to_numpy())
-        return csr_array(entries, shape=(len(self), len(self)))  # type: ignore[arg-type]
+        return csr_array(entries, shape=(len(self), len(self)))
 
     def relationship_product(self, vectors: ArrayLike) -> FloatArray:
         """Return A times a vector or a matrix, without forming A.
@@ -155,7 +155,7 @@ class Pedigree:
 
     def to_frame(self) -> pd.DataFrame:
         """Return the columns id, sire, dam and sex, with None for an unknown parent."""
-        names = np.append(self.ids.to_numpy(object), None)  # type: ignore[arg-type]
+        names = np.append(self.ids.to_numpy(object), np.array([None]))
         columns = (names[:-1], names[self.sire], names[self.dam], SEX_LETTERS[self.sex])
         return pd.DataFrame(dict(zip(("id", "sire", "dam", "sex"), columns, strict=True)))
 

@@ -50,10 +50,12 @@ def links_to_cut(offspring: IntArray, parent: IntArray, born: FloatArray) -> Boo
     is_cut = np.zeros(len(parent), bool)
     for attempt in range(len(parent)):
         labels = tangles(offspring[suspects], parent[suspects])
-        suspects, labels = suspects[labels >= 0], pd.Series(labels[labels >= 0])
+        suspects, labels = suspects[labels >= 0], labels[labels >= 0]
         if not len(suspects):
             break
-        is_cut[suspects[labels.groupby(labels).cumcount() < 1.2**attempt]] = True
+        # Each knot loses its likeliest link, and more at a time if it holds out.
+        rank = pd.Series(labels).groupby(labels).cumcount().to_numpy()
+        is_cut[suspects[rank < int(1.2**attempt)]] = True
         suspects = suspects[~is_cut[suspects]]
     cuts = np.flatnonzero(is_cut)
     if len(cuts) * (len(parent) + 2000) <= MOST_WORK_TO_RESTORE:

@@ -122,7 +122,7 @@ def _frame_records(frame: pd.DataFrame, columns: Sequence[str] | None) -> Record
     header = list(frame.columns)
     is_indexed = frame.index.name is not None or frame.index.dtype.kind not in "iu"
     if is_indexed and frame.index.nlevels == 1 and _heading(header, ANIMAL_NAMES) is None:
-        frame = frame.rename_axis(frame.index.name or "id").reset_index(allow_duplicates=True)
+        frame = frame.rename_axis(str(frame.index.name or "id")).reset_index(allow_duplicates=True)
     chosen = _choose_columns("The pedigree", list(frame.columns), columns)
     cells = np.full((len(frame), 3), None, object)
     for slot, column in enumerate(chosen):
@@ -143,7 +143,7 @@ def _table_records(table: Table, columns: Sequence[str] | None) -> Records:
     if table.shape[1] < 2:
         raise InputError(f"{source} has one column. A pedigree needs an animal, a sire and a dam.")
     if columns is not None or _has_header(table):
-        named = _heading(table.text(0), ANIMAL_NAMES) is not None
+        named = _heading(table.text(0).tolist(), ANIMAL_NAMES) is not None
         table = table.with_header(keep_row_numbers=not named and not _has_spare_column(table))
     else:
         table = _with_usual_header(table)

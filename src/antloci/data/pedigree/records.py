@@ -171,10 +171,10 @@ def _cut_loops(
 ) -> list[Problem]:
     offspring, sides = np.nonzero(parents >= 0)
     labels = find.tangles(offspring, parents[offspring, sides])
-    offspring, sides, labels = (values[labels >= 0] for values in (offspring, sides, labels))
+    offspring, sides, labels = offspring[labels >= 0], sides[labels >= 0], labels[labels >= 0]
     parent = parents[offspring, sides]
     knots = {
-        label: listing(ids[pd.unique(animals)], 12)
+        label: listing(ids[np.unique(animals)], 12)
         for label, animals in pd.Series(offspring).groupby(labels)
     }
     problems = []
