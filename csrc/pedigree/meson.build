@@ -14,6 +14,7 @@ sources += files(
   'sample.c',
   'structure.c',
 )
+c_tests += files('../tests/test_pedigree.c')
 simd_sources += files(
   'conditional_simd.c',
   'deduction_simd.c',

@@ -23,26 +23,39 @@ static int options_valid(const antloci_peel_options *o, int32_t n_loci)
     return valid;
 }
 
-static void start_from_mean_call(antloci_peeling *job, antloci_arena *arena)
+/* What a call holds beyond the called parents' share came from uncalled parents, so the mean of
+ * that estimates the frequency however large one sire's family is. */
+static void start_from_calls(antloci_peeling *job, antloci_arena *arena)
 {
     const antloci_core *core = job->core;
     const int32_t n_loci = core->calls->n_loci;
-    int32_t *copies = ANTLOCI_TAKE(arena, int32_t, n_loci), founder_alleles = 0;
-    int32_t *called = ANTLOCI_TAKE(arena, int32_t, n_loci);
+    int32_t *restrict halves = ANTLOCI_TAKE(arena, int32_t, n_loci), founder_alleles = 0;
+    int32_t *restrict gametes = ANTLOCI_TAKE(arena, int32_t, n_loci);
+    int8_t *uncalled = ANTLOCI_TAKE(arena, int8_t, n_loci);
     if (arena->failed)
         return;
-    for (int32_t sample = 0; sample < core->calls->n_samples; sample++) {
-        const int8_t *calls = core->calls->calls + (size_t)sample * n_loci;
-        for (int32_t locus = 0; locus < n_loci; locus++) {
-            copies[locus] += is_call(calls[locus]) ? calls[locus] : 0;
-            called[locus] += is_call(calls[locus]);
+    memset(uncalled, -1, n_loci);
+    for (int32_t member = 0; member < core->size; member++) {
+        const int32_t trio[3] = {member, core->parent[2 * member], core->parent[2 * member + 1]};
+        const int8_t *rows[3];
+        for (int k = 0; k < 3; k++) {
+            int32_t sample = trio[k] < 0 ? -1 : core->sample[trio[k]];
+            rows[k] = sample < 0 ? uncalled : core->calls->calls + (size_t)sample * n_loci;
+        }
+        founder_alleles += (trio[1] < 0) + (trio[2] < 0);
+        if (core_maleness(core, member) == 1)
+            rows[1] = rows[2];
+        for (int32_t locus = 0; rows[0] != uncalled && locus < n_loci; locus++) {
+            int8_t own = rows[0][locus], sire = rows[1][locus], dam = rows[2][locus];
+            int open = is_call(own) * (2 - is_call(sire) - is_call(dam));
+            halves[locus] += (open > 0) * (2 * own - is_call(sire) * sire - is_call(dam) * dam);
+            gametes[locus] += open;
         }
     }
-    for (int32_t meiosis = 0; meiosis < 2 * core->size; meiosis++)
-        founder_alleles += core->parent[meiosis] < 0;
     for (int32_t locus = 0; locus < n_loci; locus++) {
-        job->result.frequency[locus] = (copies[locus] + 0.5) / (2.0 * called[locus] + 1);
-        job->founder_alleles[locus] = (float)fmin(2.0 * called[locus], founder_alleles);
+        double copies = fmin(fmax(halves[locus] / 2.0, 0), gametes[locus]);
+        job->result.frequency[locus] = (copies + 0.5) / (gametes[locus] + 1);
+        job->founder_alleles[locus] = (float)at_most(gametes[locus], founder_alleles);
     }
 }
 
@@ -65,7 +78,7 @@ static antloci_status peel(antloci_peeling *job, antloci_arena *arena)
     job->founder_alleles = ANTLOCI_TAKE(arena, float, n_loci);
     job->is_done = ANTLOCI_TAKE(arena, uint8_t, job->core->pedigree->n_animals);
     if (!o->frequency)
-        start_from_mean_call(job, arena);
+        start_from_calls(job, arena);
     if (arena->failed)
         return ANTLOCI_NO_MEMORY;
     if (o->frequency)

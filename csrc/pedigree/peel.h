@@ -9,7 +9,7 @@ typedef struct antloci_peeling {
     const antloci_context *context;
     const antloci_core *core;
     antloci_peel_options options;
-    antloci_peel_result result; /* `frequency` starts as given, or as the mean of the calls */
+    antloci_peel_result result; /* `frequency` starts as given, or as a rough estimate */
     float *founder_alleles;     /* by locus: at most this many inform the frequency */
     uint8_t *is_done;           /* by animal: set where a kernel writes the probabilities */
 } antloci_peeling;

@@ -239,7 +239,7 @@ static void visit(const linked_job *job, const workspace *w, int32_t member)
     }
     /* Where nothing tells an animal's two haplotypes apart, its phase would stay unknown for good.
      * So one gamete leans to the first haplotype at one locus: in a founder, whose haplotypes have
-     * no other names, firmly; elsewhere so slightly that any evidence outweighs it. */
+     * no other names, firmly; elsewhere slightly, and only for a while. */
     int is_founder = core->parent[2 * member] < 0 && core->parent[2 * member + 1] < 0;
     job->change[member] = 0;
     for (int32_t k = core->meioses.start[member]; k < core->meioses.start[member + 1]; k++) {
@@ -390,8 +390,8 @@ antloci_status ANTLOCI_KERNEL(antloci_peel_linked)(antloci_peeling *peeling, ant
         else if (iterations > FEWEST_ITERATIONS && change > 0.9 * earlier &&
                  job.step > SHORTEST_STEP)
             job.step *= 0.8f;
-        /* By now the real evidence on phase has arrived. */
-        job.lean = iterations < 2 ? 0.5f : 0.55f;
+        /* The lean waits for the real evidence on phase, and is gone well before the end. */
+        job.lean = iterations >= 2 && iterations < 4 ? 0.55f : 0.5f;
         earlier = change;
     }
     if (status || (status = sweep(&job, 1, 1)))

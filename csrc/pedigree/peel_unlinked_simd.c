@@ -37,7 +37,7 @@ typedef struct tile {
     frequency_search search;
     f32x8 slope, change;
     f32x8 step; /* the share of the way that a message moves to its new value */
-    int estimating;
+    int estimating, measuring;
 } tile;
 
 /* A parent as one of its families sees it: with that family's own message taken out. */
@@ -197,27 +197,33 @@ static void peel_down(tile *t, int32_t family)
     }
 }
 
-/* Moves a family's message toward `evidence`, and notes how far the parent's posterior would move
- * without damping. */
-ANTLOCI_INLINE void tell_parent(tile *t, const parent_view *parent, f32x8 message[2],
-                                f32x8 evidence[3])
+/* Notes how far a parent's posterior would move, without damping, between these two messages. */
+ANTLOCI_INLINE void note_change(tile *t, const f32x8 genotype[3], const f32x8 before[3],
+                                const f32x8 after[3])
 {
-    const f32x8 *genotype = parent->genotype;
-    f32x8 before[3] = {message[0], f32x8_all(1), message[1]};
-    normalise(before, 3, 0);
-    normalise(evidence, 3, FLOOR);
     f32x8 was[3], will_be[3];
     for (int g = 0; g < 3; g++) {
         was[g] = genotype[g] * before[g];
-        will_be[g] = genotype[g] * evidence[g];
-        evidence[g] = t->step * evidence[g] + (1.0f - t->step) * before[g];
+        will_be[g] = genotype[g] * after[g];
     }
     normalise(was, 3, 0);
     normalise(will_be, 3, 0);
     /* Floats above zero are ordered as their bits are. */
-    i32x8 move =
-        i32x8_max((i32x8)f32x8_abs(will_be[0] - was[0]), (i32x8)f32x8_abs(will_be[2] - was[2]));
-    t->change = (f32x8)i32x8_max((i32x8)t->change, move);
+    for (int g = 0; g < 3; g += 2)
+        t->change = (f32x8)i32x8_max((i32x8)t->change, (i32x8)f32x8_abs(will_be[g] - was[g]));
+}
+
+/* Moves a family's message toward `evidence`. */
+ANTLOCI_INLINE void tell_parent(tile *t, const parent_view *parent, f32x8 message[2],
+                                f32x8 evidence[3])
+{
+    f32x8 before[3] = {message[0], f32x8_all(1), message[1]};
+    normalise(before, 3, 0);
+    normalise(evidence, 3, FLOOR);
+    if (t->measuring)
+        note_change(t, parent->genotype, before, evidence);
+    for (int g = 0; g < 3; g++)
+        evidence[g] = t->step * evidence[g] + (1.0f - t->step) * before[g];
     f32x8 scale = 1.0f / evidence[1];
     for (int k = 0; k < 2; k++) {
         message[k] = evidence[2 * k] * scale;
@@ -281,13 +287,24 @@ static void start_tile(tile *t)
         t->messages[family] = (family_state){{{one, one}, {one, one}}};
 }
 
-static void iterate_once(tile *t, int iteration)
+static int is_moving(const tile *t)
+{
+    int moving = t->estimating;
+    for (int lane = 0; lane < LANES; lane++)
+        moving |= t->change[lane] > t->peeling->options.tolerance;
+    return moving;
+}
+
+/* Unless `in_full`, the change is measured only until it is clear that another iteration follows.
+ */
+static void iterate_once(tile *t, int iteration, int in_full)
 {
     const antloci_lists *members = &t->families->members;
     const int32_t *parent = t->core->parent;
     int founders_move = iteration == 0 || t->estimating;
     t->estimating = !t->peeling->options.frequency && iteration < FREQUENCY_STEPS;
     t->slope = t->change = f32x8_all(0);
+    t->measuring = 1;
     for (int32_t family = 0; family < t->families->count; family++) {
         int32_t first = members->start[family], eldest = members->items[first];
         int is_founder = parent[2 * eldest] < 0 && parent[2 * eldest + 1] < 0,
@@ -301,6 +318,8 @@ static void iterate_once(tile *t, int iteration)
         int32_t eldest = members->items[members->start[family]];
         if (t->estimating || parent[2 * eldest] >= 0 || parent[2 * eldest + 1] >= 0)
             peel_up(t, family);
+        if (family % 16 == 0 && t->measuring && !in_full)
+            t->measuring = !is_moving(t);
     }
     if (t->estimating)
         step_frequency(&t->search, t->slope);
@@ -350,17 +369,15 @@ static antloci_status peel_tile(void *data, int64_t index, int thread)
     while (moving && iterations < o->max_iterations) {
         if (antloci_poll(&inner, -1))
             return ANTLOCI_CANCELLED;
-        iterate_once(&t, iterations++);
+        iterate_once(&t, iterations, iterations % 8 == 7 || iterations == o->max_iterations - 1);
         /* A locus that has stopped settling is oscillating, and gets shorter steps. */
-        if (iterations % 8 == 0) {
+        if (++iterations % 8 == 0) {
             i32x8 stalled = (t.change > 0.7f * earlier) & (damped > SHORTEST_STEP);
             damped *= f32x8_select(stalled, f32x8_all(0.7f), f32x8_all(1));
             earlier = t.change;
         }
         t.step = damped;
-        moving = t.estimating;
-        for (int lane = 0; lane < LANES; lane++)
-            moving |= t.change[lane] > o->tolerance;
+        moving = is_moving(&t);
     }
     int lanes = at_most(t.core->calls->n_loci - t.first_locus, LANES);
     write_probabilities(&t, lanes);

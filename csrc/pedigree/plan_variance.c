@@ -13,6 +13,7 @@
 enum { PROBES = 96, PROBE_PASSES = PROBES / WIDTH };
 /* An estimate from this many probes is below the truth over MARGIN about once in 70 times. */
 static const double MARGIN = 1.4;
+static const double CHEAP_PASSES = 1e7;  /* animals x passes over them that need no saving */
 static const double NOTHING_LEFT = 1e-7; /* of an animal's own variance */
 
 typedef struct planner {
@@ -93,9 +94,7 @@ static antloci_status start(planner *p, antloci_arena *arena, const antloci_pedi
     if (arena->failed)
         return ANTLOCI_NO_MEMORY;
 
-    int any_known = 0;
     for (int32_t i = p->n - 1; i >= 0; i--) {
-        any_known |= c->is_known[i] = (uint8_t)was_genotyped(request, i);
         p->total += is_target(request, i) * (p->v.unexplained[i] = 1 + p->inbreeding[i]);
         /* One over its diagonal element of A's inverse is left even if all others are known. */
         p->least[i] = 1 / (p->least[i] + 1 / c->variance[i]);
@@ -104,14 +103,6 @@ static antloci_status start(planner *p, antloci_arena *arena, const antloci_pedi
                 p->least[parent_in(pedigree, meiosis)] +=
                     (pedigree->sire[i] == pedigree->dam[i] ? 0.5 : 0.25) / c->variance[i];
     }
-    p->plan->baseline = 0;
-    if (!any_known || p->total == 0 || (status = probe(p, 0)))
-        return status;
-    double left = 0;
-    for (int32_t i = 0; i < p->n; i++)
-        left +=
-            is_target(request, i) * (p->v.unexplained[i] = fmin(p->sums[i], p->v.unexplained[i]));
-    p->plan->baseline = 1 - left / p->total;
     return ANTLOCI_OK;
 }
 
@@ -183,6 +174,45 @@ static void record(planner *p, const animal_batch *batch, choices *made, int a, 
     p->v.conditional.is_known[batch->animals[a]] = 1;
 }
 
+/* Conditions on the animals that are genotyped already: exactly if they are few, and otherwise with
+ * each animal's unexplained variance estimated by probes. */
+static antloci_status take_in_genotyped(planner *p)
+{
+    const antloci_plan_request *request = p->v.request;
+    antloci_status status = ANTLOCI_OK;
+    int32_t count = 0;
+    for (int32_t i = 0; i < p->n; i++)
+        count += was_genotyped(request, i);
+    int is_few = count <= PROBES || (double)count * p->n < CHEAP_PASSES * WIDTH;
+    animal_batch batch = {0};
+    for (int32_t i = 0; i < p->n && !status; i++) {
+        if (!was_genotyped(request, i))
+            continue;
+        if (!is_few) {
+            p->v.conditional.is_known[i] = 1;
+            continue;
+        }
+        batch.animals[batch.count++] = i;
+        if (--count && batch.count < WIDTH)
+            continue;
+        status = examine(p, &batch, 0);
+        choices made = no_choices();
+        for (int a = 0; a < batch.count; a++) {
+            choose_within(&batch, &made, a);
+            p->v.conditional.is_known[batch.animals[a]] = 1;
+        }
+        ANTLOCI_DISPATCH(p->v.context, antloci_explain)(&p->v, &batch, made.inverse);
+        batch.count = 0;
+    }
+    if (!is_few && !(status = probe(p, 0)))
+        memcpy(p->v.unexplained, p->sums, p->n * sizeof *p->sums);
+    double explained = 0;
+    for (int32_t i = 0; i < p->n; i++)
+        explained += is_target(request, i) * (1 + p->inbreeding[i] - p->v.unexplained[i]);
+    p->plan->baseline = explained > 0 ? explained / p->total : 0;
+    return status;
+}
+
 /* The best few of the animals that may be chosen, among the exact or the bounded ones. */
 typedef struct leaders {
     antloci_ranked best[WIDTH + 1];
@@ -242,7 +272,7 @@ static antloci_status choose_greedily(planner *p)
 {
     /* Where thousands of animals are nearly as good as the best, examining them all gains little.
      * Beyond an allowance that covers small pedigrees, it is rationed by the animals chosen. */
-    double allowance = 2 + 1e7 / p->n;
+    double allowance = 2 + CHEAP_PASSES / p->n;
     int32_t examined = 0, examined_since_probes = 0, length_at_probes = 0;
     antloci_status status = bound_reach(p);
     while (!status && p->plan->length < p->plan->capacity) {
@@ -295,7 +325,7 @@ static antloci_status run(const antloci_context *context, const antloci_pedigree
     antloci_arena arena = {0};
     planner p = {.v = {.context = context, .request = request}, .plan = plan};
     antloci_status status = start(&p, &arena, pedigree);
-    if (!status)
+    if (!status && !(status = take_in_genotyped(&p)))
         status = work(&p);
     antloci_arena_free(&arena);
     return status;

@@ -32,13 +32,12 @@ def read_map(path: FilePath) -> pd.DataFrame:
     Positions in base pairs count as 1 cM a million.
     """
     table = read_table(path)
-    if replace(table, header=tuple(table.text(0))).find(*CHROMOSOME_NAMES) is None:
-        snps = map_snps(table)
-        # Three columns may end in centimorgans.
-        if table.shape[1] == 3 and snps["position"].max() <= LONGEST_CHROMOSOME:
-            snps["centimorgans"] = table.take(columns=[2]).numbers()[-len(snps) :, 0]
-        return own_map(snps)
-    table = table.with_header()
+    if replace(table, header=tuple(table.text(0))).find(*CHROMOSOME_NAMES) is not None:
+        table = table.with_header()
+    elif table.shape[1] == 3:
+        table = replace(table, header=("chromosome", "snp", "position"))
+    else:
+        return own_map(map_snps(table))
 
     def numbers(*names: str) -> FloatArray:
         column = table.find(*names)

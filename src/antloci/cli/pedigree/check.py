@@ -10,6 +10,7 @@ import click
 from antloci.cli.analysis import INPUT_FILE, Run, analysis
 from antloci.cli.pedigree.inputs import (
     genotype_file,
+    pedigree_argument,
     pedigree_input,
     x_option,
 )
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 
 
 @click.command("check")
+@pedigree_argument
 @click.option("--genotypes", type=INPUT_FILE, help="Also list calls that break Mendel's rules.")
 @x_option
 @analysis

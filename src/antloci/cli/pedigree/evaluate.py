@@ -12,6 +12,7 @@ from antloci.cli.pedigree.inputs import (
     frequency_option,
     listed_animals,
     loci_option,
+    pedigree_argument,
     pedigree_input,
     targets_option,
 )
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 
 
 @click.command("evaluate")
+@pedigree_argument
 @click.argument("animals", type=INPUT_FILE, required=False)
 @click.option(
     "--ids",

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from antloci.data.pedigree import Pedigree
     from antloci.report.content import Report
 
+pedigree_argument = click.argument("pedigree", type=INPUT_FILE)
 targets_option = click.option(
     "--targets", type=INPUT_FILE, help="A list of the animals that matter.  [default: all]"
 )
@@ -31,9 +32,8 @@ x_option = click.option("--x-chromosome", help="The chromosome that follows sex,
 
 
 def pedigree_input(analyse: Callable[..., Report]) -> Callable[..., Report]:
-    """Give ``analyse(run, ped, **options)`` its pedigree. Goes below `analysis`."""
+    """Give ``analyse(run, ped, **options)`` its `pedigree_argument`. Goes below `analysis`."""
 
-    @click.argument("pedigree", type=INPUT_FILE)
     @click.option("--repair", is_flag=True, help="Cut the links of loops and of repeated ids.")
     @click.option(
         "--columns", nargs=3, metavar="ID SIRE DAM", help="Their headings, if not the usual ones."

@@ -10,6 +10,7 @@ import click
 from antloci.cli.analysis import INPUT_FILE, Run, analysis
 from antloci.cli.pedigree.inputs import (
     genotype_file,
+    pedigree_argument,
     pedigree_input,
     x_option,
 )
@@ -29,6 +30,7 @@ def _number_or_path(
 
 
 @click.command("peel")
+@pedigree_argument
 @click.argument("calls", metavar="GENOTYPES", type=INPUT_FILE, required=False)
 @click.option("--genotypes", type=INPUT_FILE, help="Another way to give GENOTYPES.")
 @click.option("--map", type=INPUT_FILE, help="Chromosome and position.  [default: the genotypes']")

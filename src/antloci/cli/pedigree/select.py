@@ -12,6 +12,7 @@ from antloci.cli.pedigree.inputs import (
     frequency_option,
     listed_animals,
     loci_option,
+    pedigree_argument,
     pedigree_input,
     targets_option,
 )
@@ -50,6 +51,7 @@ def _costs(path: Path, ped: Pedigree) -> pd.Series:
 
 
 @click.command("select")
+@pedigree_argument
 @click.option(
     "--budget",
     default="5%",
