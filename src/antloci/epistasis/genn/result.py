@@ -1,0 +1,107 @@
+"""What GENN found."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from antloci.core.errors import listing
+from antloci.core.results import Result
+from antloci.epistasis.genn.network import Network
+from antloci.epistasis.genn.plots import evolution_history
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+LEVEL = 0.05
+
+
+@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class GENNResult(Result):
+    """A network, and how far it can be trusted.
+
+    Attributes
+    ----------
+    table
+        A row for each SNP that any fold chose: `snp`, whether it is `in_network`, and the number
+        (`folds`) and share (`agreement`) of the folds that chose it.
+    accuracy, standard_error
+        Of calling each sample by the network of the fold that held it out. If `balanced`, cases and
+        controls count equally, so that chance is 0.5.
+    p_value
+        Of those held-out predictions against status, beyond what the covariates explain.
+    folds
+        A row a fold: its `snps`, `training_accuracy`, `held_out_accuracy` and `formula`.
+    held_out
+        A row for each sample with a status: its `fold`, `status` and held-out `risk`.
+    history
+        A row a generation, averaged over the folds: `best_fitness` so far, `mean_fitness`, the
+        `total_size` and `effective_size` of the chromosomes in codons, and the `valid` share.
+    occurrences
+        Generations x SNPs: how often the population used each SNP, averaged over the folds.
+    evaluations
+        How many networks were scored; one remembered from an earlier generation is not counted.
+    """
+
+    network: Network
+    accuracy: float
+    standard_error: float
+    balanced: bool
+    p_value: float
+    folds: pd.DataFrame
+    held_out: pd.DataFrame
+    history: pd.DataFrame
+    occurrences: pd.DataFrame
+    evaluations: int
+    seed: int
+
+    @property
+    def snps(self) -> list[Hashable]:
+        """The network's SNPs, in the order of the genotypes."""
+        return self.network.snps
+
+    @property
+    def agreement(self) -> float:
+        """The share of folds that chose exactly the network's SNPs."""
+        return sum(snps == tuple(self.snps) for snps in self.folds["snps"]) / len(self.folds)
+
+    @property
+    def found(self) -> bool:
+        """Whether held-out samples were predicted, by a SNP that most folds agree on."""
+        agreed = self.table["in_network"] & (self.table["agreement"] > 0.5)
+        return bool(self.p_value < LEVEL and agreed.any())
+
+    def summary(self) -> str:
+        measure = "Balanced accuracy" if self.balanced else "Accuracy"
+        accuracy = (
+            f"{measure} on held-out samples is {self.accuracy:.1%} "
+            f"(standard error {self.standard_error:.1%})"
+        )
+        if self.network.covariates:
+            accuracy += f", with the help of {listing(self.network.covariates)}"
+        if self.found:
+            agreeing = round(self.agreement * len(self.folds))
+            return (
+                f"A network of {listing(self.snps, 10)} predicts status. {accuracy}, and "
+                f"{agreeing} of {len(self.folds)} folds chose exactly these SNPs."
+            )
+        if not self.snps:
+            return f"Nothing was found: no SNP or set of SNPs stands out from chance. {accuracy}."
+        reason = "the folds disagree on the SNPs"
+        if self.p_value >= LEVEL:
+            reason = "the SNPs predict held-out samples no better than chance"
+        return (
+            f"Nothing was found: {reason}. {accuracy}. "
+            f"The network of {listing(self.snps, 10)} is only the best guess."
+        )
+
+    def plot(self) -> Figure:
+        """Draw the network."""
+        return self.network.plot()
+
+    def plot_history(self) -> Figure:
+        """Draw fitness, chromosome size and the use of SNPs by generation."""
+        return evolution_history(self.history, self.occurrences, self.snps)
