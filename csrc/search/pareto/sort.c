@@ -1,7 +1,10 @@
-/* A merge sort whose inner loop has no branch to mispredict: several times faster than qsort. */
+/* Sorting without qsort, whose calls and mispredicted branches would be most of a ranking's time.
+ */
+#include <math.h>
+
 #include "search/pareto/pareto.h"
 
-enum { SHORT_RUN = 6 };
+enum { SHORT_RUN = 6, LONG_RUN = 32, MOST_BUCKETS = 1024 };
 
 static void insertion_sort(antloci_keyed *entries, size_t count)
 {
@@ -43,8 +46,47 @@ static void sort_into(antloci_keyed *from, antloci_keyed *to, size_t count)
     merge_halves(from, to, count);
 }
 
-void antloci_sort_keyed(antloci_keyed *entries, antloci_keyed *spare, size_t count)
+/* Deals the entries into buckets of equal width and sorts each. Where the keys are so uneven that
+ * this does not help, it is tried only `levels` times before merging takes over. */
+static void sort_by_buckets(antloci_keyed *entries, antloci_keyed *spare, size_t count, int levels)
 {
     memcpy(spare, entries, count * sizeof *entries);
-    sort_into(spare, entries, count);
+    if (count < LONG_RUN || !levels) {
+        sort_into(spare, entries, count);
+        return;
+    }
+    double low = INFINITY, high = -INFINITY;
+    for (size_t i = 0; i < count; i++) {
+        low = spare[i].key < low ? spare[i].key : low;
+        high = spare[i].key > high ? spare[i].key : high;
+    }
+    if (low == high)
+        return;
+    int32_t buckets = count < MOST_BUCKETS ? (int32_t)count : MOST_BUCKETS;
+    double scale = (buckets - 1) / (high - low);
+    if (!(scale > 0 && scale < INFINITY)) {
+        sort_into(spare, entries, count);
+        return;
+    }
+    uint32_t ends[MOST_BUCKETS + 1];
+    memset(ends, 0, (size_t)(buckets + 1) * sizeof *ends);
+    for (size_t i = 0; i < count; i++)
+        ends[(int32_t)((spare[i].key - low) * scale) + 1]++;
+    uint32_t largest = 0;
+    for (int32_t bucket = 1; bucket <= buckets; bucket++) {
+        largest = ends[bucket] > largest ? ends[bucket] : largest;
+        ends[bucket] += ends[bucket - 1];
+    }
+    for (size_t i = 0; i < count; i++)
+        entries[ends[(int32_t)((spare[i].key - low) * scale)]++] = spare[i];
+    if (largest < LONG_RUN)
+        insertion_sort(entries, count);
+    else
+        for (uint32_t bucket = 0, first = 0; first < count; first = ends[bucket++])
+            sort_by_buckets(entries + first, spare, ends[bucket] - first, levels - 1);
+}
+
+void antloci_sort_keyed(antloci_keyed *entries, antloci_keyed *spare, size_t count)
+{
+    sort_by_buckets(entries, spare, count, 3);
 }
