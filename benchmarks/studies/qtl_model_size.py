@@ -1,0 +1,59 @@
+"""Case I with 200 progeny and 200 replicates, where each method chooses its own size.
+
+R/qtl's `stepwiseqtl` runs as in `peers.stepwiseqtl`, on the same crosses. It maximises the same
+penalised LOD as the default, so the two mostly choose the same model; the differences are given
+with their standard errors over the paired replicates. R/qtl's answers take some eight minutes, and
+are kept in build/ for later runs.
+"""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from joblib import Memory
+
+from antloci import qtl
+from benchmarks.harness import Target
+from benchmarks.peers.stepwiseqtl import stepwiseqtl
+from benchmarks.studies import _qtl_cases as cases
+
+TITLE = "Multi-QTL models: choosing the size"
+PROGENY = 200
+BATCH = 10
+
+
+def their_loci(crosses):
+    return [loci for _, _, loci in stepwiseqtl(crosses)]
+
+
+def our_loci(cross, method, seed):
+    found = qtl.search_models(
+        cross, "trait", method=method, bootstraps=0, restarts=1, seed=seed, threads=1
+    )
+    return cases.places_of(cross, found.best["terms"])
+
+
+def measure():
+    crosses = [cases.simulate("I", PROGENY, replicate) for replicate in range(cases.REPLICATES)]
+    cached = Memory(Path(__file__).parents[2] / "build", verbose=0).cache(their_loci)
+    batches = (crosses[first : first + BATCH] for first in range(0, len(crosses), BATCH))
+    found = {"stepwiseqtl": [loci for batch in batches for loci in cached(batch)]}
+    for form, method in (("default", "auto"), ("published (knee)", "published")):
+        found[form] = [our_loci(cross, method, seed) for seed, cross in enumerate(crosses)]
+    marks = {name: np.array([cases.mark(loci) for loci in each]) for name, each in found.items()}
+
+    ours, theirs = (marks[name] @ [[1, 0], [0, 1], [0, 1]] for name in ("default", "stepwiseqtl"))
+    errors = (ours - theirs).std(axis=0, ddof=1) / np.sqrt(len(ours))
+    goals = (("correct loci", "at least stepwiseqtl's", 1), ("false loci", "at most its", -1))
+    for (what, goal, sign), a, b, error in zip(
+        goals, ours.mean(0), theirs.mean(0), errors, strict=True
+    ):
+        measured = f"{a:.3f} against {b:.3f} (SE of the difference {error:.3f})"
+        yield Target(f"Case I, size chosen: {what}", goal, measured, sign * (a - b) >= 0)
+    means = {name: each.mean(axis=0) for name, each in marks.items()}
+    table = pd.DataFrame(means, ["Correct", "Linked", "Unlinked"]).T
+    yield table.rename_axis("Method").reset_index()
+    same = [
+        sorted(a) == sorted(b) for a, b in zip(found["default"], found["stepwiseqtl"], strict=True)
+    ]
+    yield f"The default and `stepwiseqtl` chose the same loci in {sum(same)} of {len(same)}."
