@@ -20,17 +20,20 @@ typedef struct member_state {
 typedef struct gibbs_job {
     const antloci_sampling *sampling;
     antloci_families families;
-    uint8_t *is_parent;    /* by animal */
+    antloci_lists outside; /* the core: the parents, and then the childless */
     member_state *members; /* this and the rest for each thread */
-    f32x8 *passes, (*sums)[3];
+    f32x8 *passes, (*sums)[2];
+    int32_t *open;
 } gibbs_job;
 
 typedef struct chain {
     const gibbs_job *job;
     const antloci_core *core;
+    const int32_t *sire, *dam; /* the pedigree's */
     member_state *members;
-    f32x8 *passes;    /* by animal: the chance of passing on a copy; at -1, the frequency */
-    f32x8 (*sums)[3]; /* by animal */
+    f32x8 *passes;         /* by animal: the chance of passing on a copy; at -1, the frequency */
+    f32x8 (*sums)[2];      /* by animal: of the chances of 0 and of 2 copies */
+    int32_t *open, n_open; /* the members that are not fixed */
     wide_random random;
 } chain;
 
@@ -44,8 +47,8 @@ ANTLOCI_INLINE scaled times_or_zero(scaled x, f32x8 factor)
 
 ANTLOCI_INLINE void from_parents(const chain *c, int32_t animal, f32x8 genotype[3])
 {
-    f32x8 sire = c->passes[c->core->pedigree->sire[animal]];
-    f32x8 dam = c->passes[c->core->pedigree->dam[animal]];
+    f32x8 sire = c->passes[c->sire[animal]];
+    f32x8 dam = c->passes[c->dam[animal]];
     genotype[0] = (1.0f - sire) * (1.0f - dam);
     genotype[1] = sire * (1.0f - dam) + (1.0f - sire) * dam;
     genotype[2] = sire * dam;
@@ -153,38 +156,40 @@ static void draw_large_families(chain *c, int64_t sweep)
     }
 }
 
-/* Parents come first, so an animal outside the chain is drawn from a state of its parents. */
-static void sweep_once(chain *c, int keeping)
+/* A childless member is drawn only for the sake of its offspring outside the core. */
+static void sweep_core(chain *c, int keeping)
 {
-    const antloci_core *core = c->core;
-    f32x8 weights[3];
-    for (int32_t member = 0; member < core->size; member++) {
-        if (c->members[member].is_fixed)
-            continue;
+    for (int32_t k = 0; k < c->n_open; k++) {
+        int32_t member = c->open[k], animal = c->core->animal[member];
+        f32x8 weights[3];
         weigh(c, member, -2, weights);
-        if (core_offspring(core, member))
-            set_genotype(c, member, draw(c, weights));
-        if (!keeping || !core_offspring(core, member))
+        f32x8 half = draw(c, weights);
+        if (core_offspring(c->core, member))
+            set_genotype(c, member, half);
+        c->passes[animal] = half;
+        if (!keeping)
             continue;
         normalise(weights, 3, 0);
-        for (int g = 0; g < 3; g++)
-            c->sums[core->animal[member]][g] += weights[g];
+        c->sums[animal][0] += weights[0];
+        c->sums[animal][1] += weights[2];
     }
-    for (int32_t animal = 0; keeping && animal < core->pedigree->n_animals; animal++) {
-        int32_t member = core->member[animal];
-        if (member < 0) {
-            from_parents(c, animal, weights);
-        } else if (c->members[member].is_fixed || core_offspring(core, member)) {
-            continue;
-        } else {
-            weigh(c, member, -2, weights);
-            normalise(weights, 3, 0);
-        }
-        if (c->job->is_parent[animal])
-            c->passes[animal] = draw(c, weights);
-        for (int g = 0; g < 3; g++)
-            c->sums[animal][g] += weights[g];
+}
+
+static void drop_outside_core(chain *c)
+{
+    const int32_t *start = c->job->outside.start, *animals = c->job->outside.items;
+    const int32_t n_parents = start[1], count = start[2];
+    chain local = *c; /* so that its pointers and its stream stay in registers */
+    for (int32_t k = 0; k < count; k++) {
+        int32_t animal = animals[k];
+        f32x8 weights[3];
+        from_parents(&local, animal, weights);
+        local.sums[animal][0] += weights[0];
+        local.sums[animal][1] += weights[2];
+        if (k < n_parents)
+            local.passes[animal] = draw(&local, weights);
     }
+    c->random = local.random;
 }
 
 /* A heterozygote fits every relative, so starting as one wherever that is possible is valid. */
@@ -208,16 +213,17 @@ static void start_chain(chain *c, int32_t first_locus, int lanes)
             half[lane] = open & ONE_COPY ? 0.5f : open == TWO_COPIES;
             state->is_fixed &= alleles_known(open) == 2;
         }
+        if (!state->is_fixed)
+            c->open[c->n_open++] = member;
         set_genotype(c, member, half);
         if (!core_offspring(c->core, member))
             memcpy(state->evidence, state->possible, sizeof state->evidence);
     }
 }
 
-static void move_sums_out(chain *c, int32_t first_locus, int lanes)
+static void move_sums_out(chain *c, int32_t first_locus, int lanes, int32_t draws)
 {
     const antloci_sampling *s = c->job->sampling;
-    float share = 1 / (float)s->draws;
     for (int32_t animal = 0; animal < c->core->pedigree->n_animals; animal++) {
         float *out = s->probabilities + 3 * ((size_t)animal * c->core->calls->n_loci + first_locus);
         int32_t member = c->core->member[animal];
@@ -225,11 +231,13 @@ static void move_sums_out(chain *c, int32_t first_locus, int lanes)
             store_probabilities(c->members[member].possible, lanes, out);
             continue;
         }
-        for (int g = 0; g < 3; g++) {
-            for (int lane = 0; lane < lanes; lane++)
-                out[3 * lane + g] += c->sums[animal][g][lane] * share;
-            c->sums[animal][g] = f32x8_all(0);
-        }
+        f32x8 *sums = c->sums[animal];
+        f32x8 by_genotype[3] = {sums[0], f32x8_max((float)draws - sums[0] - sums[1], f32x8_all(0)),
+                                sums[1]};
+        for (int lane = 0; lane < lanes; lane++)
+            for (int g = 0; g < 3; g++)
+                out[3 * lane + g] += by_genotype[g][lane] / (float)s->draws;
+        sums[0] = sums[1] = f32x8_all(0);
     }
 }
 
@@ -241,9 +249,12 @@ static antloci_status run_chain(void *data, int64_t tile, int thread)
     antloci_context inner = antloci_inner_context(s->context, thread);
     chain c = {.job = job,
                .core = s->core,
+               .sire = s->core->pedigree->sire,
+               .dam = s->core->pedigree->dam,
                .members = job->members + (size_t)thread * s->core->size,
                .passes = job->passes + thread * (n + 1) + 1,
                .sums = job->sums + thread * n,
+               .open = job->open + (size_t)thread * s->core->size,
                .random = wide_stream(s->seed, (uint64_t)tile)};
     int32_t first_locus = (int32_t)tile * LANES;
     int lanes = at_most(s->core->calls->n_loci - first_locus, LANES);
@@ -252,9 +263,12 @@ static antloci_status run_chain(void *data, int64_t tile, int thread)
         if (antloci_poll(&inner, -1))
             return ANTLOCI_CANCELLED;
         draw_large_families(&c, sweep);
-        sweep_once(&c, sweep >= s->burn_in);
-        if (sweep >= s->burn_in && (++kept % DRAWS_PER_SUM == 0 || kept == s->draws))
-            move_sums_out(&c, first_locus, lanes);
+        sweep_core(&c, sweep >= s->burn_in);
+        if (sweep < s->burn_in)
+            continue;
+        drop_outside_core(&c);
+        if (++kept % DRAWS_PER_SUM == 0 || kept == s->draws)
+            move_sums_out(&c, first_locus, lanes, (int32_t)((kept - 1) % DRAWS_PER_SUM) + 1);
     }
     return ANTLOCI_OK;
 }
@@ -265,14 +279,19 @@ antloci_status ANTLOCI_KERNEL(antloci_run_gibbs)(const antloci_sampling *s, antl
     int32_t tiles = (s->core->calls->n_loci + LANES - 1) / LANES;
     size_t threads = (size_t)at_most(tiles, antloci_threads(s->context)), n = pedigree->n_animals;
     gibbs_job job = {s, .families = antloci_list_families(arena, s->core)};
-    job.is_parent = ANTLOCI_TAKE(arena, uint8_t, n);
     job.members = ANTLOCI_TAKE(arena, member_state, s->core->size * threads);
     job.passes = ANTLOCI_TAKE(arena, f32x8, (n + 1) * threads);
     job.sums = antloci_arena_take(arena, n * threads, sizeof *job.sums);
+    job.open = ANTLOCI_TAKE(arena, int32_t, s->core->size *threads);
+    int32_t *kind = ANTLOCI_TAKE(arena, int32_t, n);
+    for (int32_t i = 0; !arena->failed && i < pedigree->n_animals; i++) {
+        kind[i] = s->core->member[i] < 0 ? 1 : -1;
+        for (int32_t meiosis = 2 * i; meiosis < 2 * i + 2; meiosis++)
+            if (parent_in(pedigree, meiosis) >= 0 && kind[parent_in(pedigree, meiosis)] == 1)
+                kind[parent_in(pedigree, meiosis)] = 0;
+    }
+    job.outside = antloci_group(arena, kind, pedigree->n_animals, 2);
     if (arena->failed)
         return ANTLOCI_NO_MEMORY;
-    for (int32_t meiosis = 0; meiosis < 2 * pedigree->n_animals; meiosis++)
-        if (parent_in(pedigree, meiosis) >= 0)
-            job.is_parent[parent_in(pedigree, meiosis)] = 1;
     return antloci_parallel_for(s->context, tiles, run_chain, &job);
 }

@@ -6,6 +6,7 @@ sources += files(
   'gene_drop.c',
   'inbreeding.c',
   'peel.c',
+  'peel_linked.c',
   'plan.c',
   'plan_alleles.c',
   'plan_published.c',
@@ -22,7 +23,7 @@ simd_sources += files(
   'gibbs_simd.c',
   'known_alleles_simd.c',
   'peel_descendants_simd.c',
-  'peel_linked_simd.c',
+  'peel_visit_simd.c',
   'peel_unlinked_simd.c',
   'variance_simd.c',
 )

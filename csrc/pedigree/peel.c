@@ -59,6 +59,13 @@ static void start_from_calls(antloci_peeling *job, antloci_arena *arena)
     }
 }
 
+static void fill_in_limits(antloci_peel_options *o, const antloci_peel_options *given,
+                           double tolerance, int32_t max_iterations)
+{
+    o->tolerance = given->tolerance > 0 ? given->tolerance : tolerance;
+    o->max_iterations = given->max_iterations ? given->max_iterations : max_iterations;
+}
+
 static antloci_status peel(antloci_peeling *job, antloci_arena *arena)
 {
     antloci_peel_options *o = &job->options;
@@ -66,9 +73,6 @@ static antloci_status peel(antloci_peeling *job, antloci_arena *arena)
     int32_t n_loci = job->core->calls->n_loci;
     if (!options_valid(o, n_loci))
         return ANTLOCI_BAD_ARGUMENT;
-    int linked = o->position && n_loci > 1;
-    o->tolerance = o->tolerance > 0 ? o->tolerance : linked ? 5e-4 : 1e-5;
-    o->max_iterations = o->max_iterations ? o->max_iterations : linked ? 60 : 300;
     if (!result->frequency)
         result->frequency = ANTLOCI_TAKE(arena, double, n_loci);
     if (!result->iterations)
@@ -87,8 +91,17 @@ static antloci_status peel(antloci_peeling *job, antloci_arena *arena)
         job->is_done[job->core->animal[member]] = 1;
 
     const antloci_context *context = job->context;
-    antloci_status status = linked ? ANTLOCI_DISPATCH(context, antloci_peel_linked)(job, arena)
-                                   : ANTLOCI_DISPATCH(context, antloci_peel_unlinked)(job, arena);
+    const antloci_peel_options given = *o;
+    antloci_status status = ANTLOCI_OK;
+    result->linked = 0;
+    if (o->position && n_loci > 1) {
+        fill_in_limits(o, &given, 5e-4, 60);
+        status = antloci_peel_linked(job, arena);
+    }
+    if (!status && !result->linked) {
+        fill_in_limits(o, &given, 1e-5, 300);
+        status = ANTLOCI_DISPATCH(context, antloci_peel_unlinked)(job, arena);
+    }
     if (status)
         return status;
     result->all_converged = !memchr(result->converged, 0, n_loci);
@@ -111,6 +124,7 @@ antloci_status antloci_peel(const antloci_context *context, const antloci_pedigr
     if (!status)
         status = peel(&job, &arena);
     result->all_converged = job.result.all_converged;
+    result->linked = job.result.linked;
     antloci_arena_free(&arena);
     return status;
 }

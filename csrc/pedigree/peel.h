@@ -15,7 +15,8 @@ typedef struct antloci_peeling {
 } antloci_peeling;
 
 ANTLOCI_DECLARE_KERNEL(antloci_status, antloci_peel_unlinked, (antloci_peeling *, antloci_arena *));
-ANTLOCI_DECLARE_KERNEL(antloci_status, antloci_peel_linked, (antloci_peeling *, antloci_arena *));
+/* Writes nothing, and leaves `linked` 0, if the calls contradict the map. */
+antloci_status antloci_peel_linked(antloci_peeling *peeling, antloci_arena *arena);
 /* A loop's body over runs of DESCENDANT_LOCI loci: fills in the animals that are not done. */
 ANTLOCI_DECLARE_KERNEL(antloci_status, antloci_peel_descendants, (void *, int64_t, int));
 enum { DESCENDANT_LOCI = 256 };

@@ -7,6 +7,7 @@
 #ifndef ANTLOCI_PEDIGREE_SEGREGATION_H
 #define ANTLOCI_PEDIGREE_SEGREGATION_H
 
+#include "base/vector_math.h"
 #include "pedigree/lanes.h"
 
 typedef struct chain_step {
@@ -79,6 +80,17 @@ ANTLOCI_INLINE void solve_chain(chain_step *steps, const f32x8 *recombination, i
         f32x8 odds = steps[k].first * steps[k].backward;
         steps[k].first = odds / (1.0f + odds);
     }
+}
+
+/* How much better the solved chain predicts each locus from the others than a coin would: a
+ * log-likelihood ratio, which a false map makes negative. */
+ANTLOCI_INLINE float chain_fit(const chain_step *steps, int32_t length)
+{
+    f32x8 sum = f32x8_all(0);
+    for (const chain_step *s = steps; s < steps + length; s++)
+        sum +=
+            f32x8_log(2.0f * (s->first * s->evidence + (1.0f - s->first) * (1.0f - s->evidence)));
+    return f32x8_sum(sum);
 }
 
 #endif

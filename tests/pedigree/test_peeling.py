@@ -123,6 +123,14 @@ def test_a_map_imputes_a_sparse_chip(chip, on_every_path):
     assert result.probabilities[ped.sex == 1, 300:, 1].max() < 1e-6
 
 
+def test_a_false_map_is_not_followed(chip):
+    ped, _, _, hidden = chip
+    calls = np.where(hidden[:, :200], -1, simulate.genotypes(ped, 200, seed=1).calls)
+    result = peel(ped, calls, map=pd.DataFrame({"chromosome": 1, "position": np.arange(200) / 100}))
+    assert not result.loci["linked"].any()
+    assert (result.dosage == peel(ped, calls).dosage).all()
+
+
 def test_unlinked_loci_give_one_result_on_every_path(chip, on_every_path):
     first, *others = on_every_path(lambda threads: peel(*chip[:2], map=False, threads=threads))
     assert all((other.probabilities == first.probabilities).all() for other in others)

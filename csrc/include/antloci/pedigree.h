@@ -123,6 +123,8 @@ typedef struct antloci_peel_result {
     int32_t *iterations;  /* n_loci */
     uint8_t *converged;   /* n_loci */
     int32_t all_converged;
+    int32_t linked; /* 0 also if the calls fit the positions worse than no linkage, which is then
+                       used */
 } antloci_peel_result;
 
 /* Unlinked loci, estimated frequencies and an error rate of 1e-4. */

@@ -44,7 +44,7 @@ def peel(
     error_rate: float,
     tolerance: float,
     max_iterations: int,
-) -> tuple[AnyArray, FloatArray, IntArray, BoolArray]: ...
+) -> tuple[AnyArray, FloatArray, IntArray, BoolArray, BoolArray]: ...
 
 class Planner:
     def __init__(

@@ -30,6 +30,7 @@ cdef extern from "antloci/pedigree.h" nogil:
         double *frequency
         int32_t *iterations
         uint8_t *converged
+        int32_t linked
 
     ctypedef struct antloci_plan_request:
         double budget
@@ -265,7 +266,7 @@ def peel(
     with nogil:
         status = antloci_peel(&context.c, &p, &c, &o, &r)
     context.check(status)
-    return arrays
+    return (*arrays, np.full(c.n_loci, r.linked != 0))
 
 
 cdef class Planner:

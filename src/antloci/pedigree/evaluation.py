@@ -125,7 +125,13 @@ class _Trials:
     def run(self, threads: int | None, progress: bool) -> list[pd.DataFrame]:
         count = self.blocks * len(self.genotyped)
         parts = map_tasks(
-            _tally, self, count, threads=threads, progress=progress, label="Simulating"
+            _tally,
+            self,
+            count,
+            threads=threads,
+            progress=progress,
+            label="Simulating",
+            resumable=True,
         )
         tallies = np.concatenate(list(parts)).reshape(len(self.genotyped), self.loci, -1)
         return [

@@ -80,10 +80,9 @@ def own_map(snps: pd.DataFrame) -> pd.DataFrame:
             by_base_pairs += (chromosome != "0") * int((base_pairs[loci] > 0).sum())
             continue
         scale = 1.0
-        if len(placed) > 1 and 0 < 20 * np.ptp(genetic[placed]) < np.ptp(position[placed]):
-            scale = 100.0 if genetic[placed].max() < 6 and np.ptp(position[placed]) > 20 else 1.0
-            if scale > 1:
-                log.info("Took the distances on chromosome %s for morgans.", chromosome)
+        if len(placed) and genetic[placed].max() < 6 and np.ptp(position[placed]) > 20:
+            scale = 100.0
+            log.info("Took the distances on chromosome %s for morgans.", chromosome)
         placed = placed[np.argsort(position[placed])]
         if len(placed):
             known = np.append(0, position[placed]), np.append(0, scale * genetic[placed])

@@ -159,8 +159,14 @@ def peel(
         )
         for block, (probabilities, rows, *by_locus) in zip(job.blocks, parts, strict=True):
             loci = block.loci[block.kept]
-            used[loci], iterations[loci], converged[loci] = by_locus
-            linked[loci] = block.position is not None and len(block.loci) > 1
+            used[loci], iterations[loci], converged[loci], linked[loci] = by_locus
+            if block.position is not None and len(block.loci) > 1 and not linked[loci[0]]:
+                log.warning(
+                    "Peeled %s of chromosome %s as unlinked, since inheritance there contradicts "
+                    "the map. Check the map's order and units, and the pedigree.",
+                    counted(len(loci), "locus", "loci"),
+                    herd.loci["chromosome"].iloc[loci[0]],
+                )
             gathered.add(block, probabilities, used[loci])
             conflicts.add(rows)
             write(block, probabilities, used[loci])
