@@ -57,6 +57,8 @@ static antloci_status start_stepwise(model_search *search, int threads)
 {
     for (int thread = 0; thread < threads; thread++)
         ANTLOCI_DISPATCH(search->context, antloci_tableau_prepare)(&search->tableaus[thread]);
+    if (!search->tableaus->pool->prices)
+        antloci_enumerate_small_models(search->tableaus, search->front);
     antloci_status status = antloci_walk_front(search->tableaus, search->front, 0, 1, 1);
     return status ? status
                   : antloci_walk_front(search->tableaus, search->front, search->front->max_terms,

@@ -7,6 +7,9 @@
 
 /* A bootstrap replicate's products are summed in single precision. */
 #define COLLINEAR_IN_SINGLE 1e-3
+/* Models times columns, with a model's overhead as some columns more: hundredths of a second. */
+#define ENUMERATED_CELLS 5e6
+#define OVERHEAD_COLUMNS 100
 
 int antloci_valid_pool(const antloci_term_pool *pool, int32_t max_terms)
 {
@@ -148,4 +151,41 @@ antloci_status antloci_walk_front(antloci_tableau *t, antloci_model_front *front
         status = antloci_poll(t->context, -1);
     }
     return status;
+}
+
+/* Offers the best extension of `model`, which the tableau holds, and of each model that follows it
+ * with up to `more` higher terms. */
+static void extend_every_way(antloci_tableau *t, antloci_model_front *front, int32_t *model,
+                             int32_t more)
+{
+    int32_t size = t->size, extended[ANTLOCI_MAX_TERMS];
+    antloci_move best = ANTLOCI_DISPATCH(t->context, antloci_tableau_try)(t, -1, 1);
+    if (best.unexplained < front->unexplained[size + 1]) {
+        memcpy(extended, model, (size_t)t->max_terms * sizeof *model);
+        antloci_subset_insert(extended, size, best.entering);
+        antloci_offer_model(front, extended, fmax(best.unexplained, 0));
+    }
+    for (int32_t term = size ? model[size - 1] + 1 : 0; more && term < t->pool->n_terms; term++) {
+        apply(t, (antloci_move){-1, model[size] = term, 0});
+        extend_every_way(t, front, model, more - 1);
+        model[size] = -1;
+        if (more > 1)
+            load(t, model);
+        else
+            apply(t, (antloci_move){term, -1, 0});
+    }
+}
+
+void antloci_enumerate_small_models(antloci_tableau *t, antloci_model_front *front)
+{
+    int32_t model[ANTLOCI_MAX_TERMS], depth = 0;
+    for (double models = 1, total = 0; depth + 1 < t->max_terms; depth++) {
+        total += models *= (double)(t->pool->n_terms - depth) / (depth + 1);
+        if (total * (double)(t->stride + OVERHEAD_COLUMNS) > ENUMERATED_CELLS)
+            break;
+    }
+    for (int32_t i = 0; i < ANTLOCI_MAX_TERMS; i++)
+        model[i] = -1;
+    load(t, model);
+    extend_every_way(t, front, model, depth);
 }

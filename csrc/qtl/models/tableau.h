@@ -70,5 +70,7 @@ int antloci_offer_model(antloci_model_front *front, const int32_t *model, double
  * again: to the end with `all_the_way`, and otherwise while that improves the front. */
 antloci_status antloci_walk_front(antloci_tableau *tableau, antloci_model_front *front,
                                   int32_t size, int step, int all_the_way);
+/* Makes the front exact for as many of the smallest sizes as is cheap. */
+void antloci_enumerate_small_models(antloci_tableau *tableau, antloci_model_front *front);
 
 #endif

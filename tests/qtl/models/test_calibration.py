@@ -15,14 +15,21 @@ def null_findings(make, **options):
     for seed in range(REPLICATES):
         cross, trait = make(seed)
         result = qtl.search_models(
-            cross, trait, permutations=79, bootstraps=0, seed=seed, threads=1, **options
+            cross,
+            trait,
+            max_terms=4,
+            permutations=79,
+            bootstraps=0,
+            seed=seed,
+            threads=1,
+            **options,
         )
         found += result.best["size"] > 0
     return found
 
 
 def backcross(seed, individuals=100):
-    return qtl.simulate_cross(qtl.even_map(3, 70), individuals, "backcross", seed=seed)
+    return qtl.simulate_cross(qtl.even_map(3, 60, 15), individuals, "backcross", seed=seed)
 
 
 @pytest.mark.parametrize("epistasis", [False, True])
@@ -46,7 +53,7 @@ def test_selective_genotyping():
     def extremes_only(seed):
         cross = backcross(seed, 150)
         ranks = cross.phenotypes["trait"].rank().to_numpy()
-        cross.calls[(ranks > 25) & (ranks <= 125), 8:] = -1
+        cross.calls[(ranks > 25) & (ranks <= 125), 5:] = -1
         return cross, "trait"
 
     assert FEWEST <= null_findings(extremes_only) <= MOST
@@ -60,4 +67,4 @@ def test_a_difference_between_the_sexes_is_not_a_qtl_on_the_x():
         )
         return cross, cross.phenotypes["trait"] + groups
 
-    assert FEWEST <= null_findings(dimorphic, max_terms=4) <= MOST
+    assert FEWEST <= null_findings(dimorphic) <= MOST

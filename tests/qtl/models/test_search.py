@@ -48,6 +48,16 @@ def test_the_front_is_the_exact_best_subsets(kind, markers, epistasis, sizes, se
         )
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_the_search_alone_finds_the_best_subsets_that_it_does_not_enumerate(seed):
+    calls = linked_markers(seed, 60, 2, 100, 10)
+    trait = calls[:, 2] - calls[:, 5] + np.random.default_rng(seed).normal(size=60)
+    # There are few ways to choose 19 of 22, but the search enumerates only up to size 6.
+    table = qtl.search_models(calls, trait, max_terms=19, **QUICK).table
+    codes = oracle.matrix_codes(calls)
+    assert table["r2"][19] == pytest.approx(oracle.best_r2(codes, trait, 19), abs=1e-9)
+
+
 def test_linked_qtl_in_repulsion_are_found_though_neither_shows_alone():
     calls = linked_markers(3, 200, 9, 100, 10)
     trait = 1.6 * (calls[:, 25] - calls[:, 26]) + np.random.default_rng(3).normal(size=200)

@@ -15,7 +15,7 @@ from antloci.qtl.models.data import ModelData
 from antloci.qtl.models.penalty import Penalties
 from antloci.qtl.models.pool import Pool
 from antloci.qtl.models.scan import TermScan
-from antloci.qtl.models.terms import count_terms, without_each
+from antloci.qtl.models.terms import MAX_TERMS, count_terms, without_each
 from antloci.search.extinction import ExtinctionSearch
 
 WHOLE_POOL = 700
@@ -24,7 +24,8 @@ NEWCOMERS = 200  # of each kind, in a round
 ROUNDS = 8
 SLOW_SCAN = 2e8  # pairs x individuals
 GENERATIONS = 200
-PATIENCE = 12
+PATIENCE = 20
+SPARE_SIZES = 2
 POPULATION = 32
 LEAST_GAIN = 1e-9
 
@@ -37,6 +38,10 @@ class Front:
     history: FloatArray
     evaluations: int
     converged: bool
+
+    def up_to(self, size: int) -> Front:
+        models = np.ascontiguousarray(self.models[: size + 1, :size])
+        return replace(self, models=models, history=self.history[:, : size + 1])
 
     def gains_on(self, earlier: Front) -> BoolArray:
         return np.asarray(self.history[-1] < earlier.history[-1] - LEAST_GAIN)
@@ -58,6 +63,17 @@ class Fronts:
 def evolve_with_swaps(
     context: Context, scan: TermScan, penalties: Penalties, max_terms: int, seed: int
 ) -> Fronts:
+    """Find the fronts up to `max_terms`."""
+    # Many of the best models are found by dropping terms from larger ones.
+    n_terms = count_terms(scan.data.n_markers, scan.runs is not None)
+    largest = min(max_terms + SPARE_SIZES, n_terms, MAX_TERMS)
+    found = _search_pools(context, scan, penalties, n_terms, largest, seed)
+    return Fronts(found.pool, found.fitting.up_to(max_terms), found.penalised.up_to(max_terms))
+
+
+def _search_pools(
+    context: Context, scan: TermScan, penalties: Penalties, n_terms: int, max_terms: int, seed: int
+) -> Fronts:
     """Search a pool, and renew it with promising terms for as long as that improves a front.
 
     Where scans are slow, only gains up to the size that the penalties favour earn another round.
@@ -74,7 +90,6 @@ def evolve_with_swaps(
             return Fronts(pool, fitting, fitting)
         return Fronts(pool, fitting, run(pool.prices, earlier.penalised if earlier else None))
 
-    n_terms = count_terms(data.n_markers, scan.runs is not None)
     if n_terms <= WHOLE_POOL:
         return search(np.arange(n_terms), 0, None)
     spread = data.n_markers if data.n_markers <= WHOLE_POOL else SPREAD_MARKERS

@@ -29,6 +29,7 @@ def bootstrap_fronts(
         progress=progress,
         label="Bootstraps",
         threaded=False,
+        resumable=True,
     )
     return pool.to_terms(np.concatenate([np.empty((0, max_terms + 1, max_terms), int), *parts]))
 

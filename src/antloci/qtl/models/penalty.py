@@ -76,6 +76,7 @@ def calibrate(
         label="Permutations",
         threaded=scan.runs is not None or data.codes.size < 10**5,
         blas=True,
+        resumable=True,
     )
     # The trait itself beats the k-th largest of the permuted ones with chance k / (count + 1).
     # The margin keeps a tie, within single precision, from counting.
