@@ -20,3 +20,4 @@ simd_sources += files(
   'regression_simd.c',
   'scan_simd.c',
 )
+c_tests += files('../../tests/test_association.c')

@@ -34,7 +34,7 @@ void antloci_regression_init(antloci_regression *fit, antloci_arena *arena,
     fit->basis = ANTLOCI_TAKE(arena, double, stride *most_terms);
     fit->columns = ANTLOCI_TAKE(arena, double, stride *columns);
     fit->factor = ANTLOCI_TAKE(arena, double, columns *columns);
-    fit->score = ANTLOCI_TAKE(arena, double, 2 * columns);
+    fit->score = ANTLOCI_TAKE(arena, double, 3 * columns);
 }
 
 static void clear_rows(antloci_regression *fit, int32_t rows)
@@ -109,6 +109,7 @@ void antloci_regression_start(antloci_regression *fit, const double *values, int
     if (fit->null->cohort->n_covariates)
         memcpy(fit->logit, fit->null->logit, fit->rows * sizeof(double));
     fit->terms = terms;
+    fit->is_linearised = 0;
     for (size_t term = 0; term < (size_t)terms; term++)
         for (int32_t row = 0; row < fit->rows; row++)
             fit->values[term * fit->null->stride + row] =

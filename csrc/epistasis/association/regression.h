@@ -31,6 +31,7 @@ typedef struct antloci_regression {
     /* Set by each step. `root` is the square root of a row's weight; `residual` is divided by it,
      * and `columns` (the covariates, then the terms) are centred and multiplied by it. */
     double *risk, *root, *residual, *columns, *factor, *score, *shift;
+    int is_linearised; /* the test left these as the first step needs them */
     /* Set by the test: for each of its degrees of freedom, the weight of a row's residual in a
      * standard normal score, and that score's skewness. */
     double *basis, skewness[ANTLOCI_MAX_TERMS];

@@ -6,9 +6,10 @@
 #include "linalg/linalg.h"
 
 enum { MAX_STEPS = 40 };
-static const double CONVERGED = 1e-8;    /* twice the gain that a further step promises */
-static const double COLLINEAR = 1e-9;    /* the share of a column's square that is left */
-static const double LONGEST_STEP = 3;    /* on the logit scale */
+static const double CONVERGED = 1e-8; /* twice the gain that a further step promises */
+static const double COLLINEAR = 1e-9; /* the share of a column's square that is left */
+static const double LONGEST_STEP = 3; /* on the logit scale */
+static const double SHORT_MOVE = 0.004;
 static const double LARGEST_ERROR = 100; /* beyond it, an estimate is on its way to infinity */
 
 static double dot(const double *a, const double *b, int32_t first, int32_t end)
@@ -74,8 +75,9 @@ static void weigh_rows(antloci_regression *fit, int conditional)
             (*(f64x4 *)(fit->root + row) + 1e-100);
 }
 
-/* Sets the columns, their factor and the standardised scores. `shift` gets the intercepts' part of
- * a Newton step, times `root`. Returns twice the gain that the whole step promises. */
+/* Sets the columns, their factor and the scores: standardised, then plain. `shift` gets the
+ * intercepts' part of a Newton step, times `root`. Returns twice the gain that the whole step
+ * promises. */
 static double linearise(antloci_regression *fit, int conditional)
 {
     const antloci_null_model *null = fit->null;
@@ -118,10 +120,10 @@ static double linearise(antloci_regression *fit, int conditional)
     return gain + dot(fit->score, fit->score, 0, n);
 }
 
-/* Column `j` of the inverse factor, in the spare half of `score`. */
+/* Column `j` of the inverse factor, in the last third of `score`. */
 static double *inverse_column(antloci_regression *fit, int n, int j)
 {
-    double *unit = fit->score + n;
+    double *unit = fit->score + 2 * n;
     memset(unit, 0, n * sizeof(double));
     unit[j] = 1;
     antloci_solve_lower(fit->factor, n, unit);
@@ -132,6 +134,7 @@ void ANTLOCI_KERNEL(antloci_regression_test)(antloci_regression *fit, antloci_as
 {
     int first = fit->null->cohort->n_covariates, n = first + fit->terms;
     linearise(fit, 1);
+    fit->is_linearised = fit->null->cohort->n_strata == 1;
     test->statistic = test->corrected = 0;
     test->df = 0;
     for (int i = 0; i < n; i++) {
@@ -154,26 +157,34 @@ void ANTLOCI_KERNEL(antloci_regression_test)(antloci_regression *fit, antloci_as
     }
 }
 
-static void take_step(antloci_regression *fit, double *effect)
+static double largest_lane(f64x4 x)
+{
+    return fmax(fmax(x[0], x[1]), fmax(x[2], x[3]));
+}
+
+/* Returns how far the step moved any row. */
+static double take_step(antloci_regression *fit, double *effect)
 {
     int first = fit->null->cohort->n_covariates, n = first + fit->terms;
     double *step = fit->score + n;
     antloci_cholesky_solve(fit->factor, n, step);
     for (int j = 0; j < n; j++)
         add_scaled(fit->shift, step[j], column(fit, j), 0, fit->rows);
-    f64x4 longest = {0};
+    f64x4 longest = {0}, farthest = {0};
     for (int32_t row = 0; row < fit->rows; row += 4) {
         f64x4 move = *(f64x4 *)(fit->shift + row) /= *(f64x4 *)(fit->root + row) + 1e-100;
+        farthest = f64x4_max(farthest, f64x4_max(move, -move));
         /* A move toward what a row shows cannot overshoot; only the others are held back. */
         f64x4 cases = *(f64x4 *)(fit->cases + row), trials = *(f64x4 *)(fit->trials + row);
         longest = f64x4_max(longest, f64x4_select(cases < trials, move, f64x4_all(0)));
         longest = f64x4_max(longest, f64x4_select(cases > 0, -move, f64x4_all(0)));
     }
-    double most = fmax(fmax(longest[0], longest[1]), fmax(longest[2], longest[3]));
+    double most = largest_lane(longest);
     double scale = most > LONGEST_STEP ? LONGEST_STEP / most : 1;
     add_scaled(fit->logit, scale, fit->shift, 0, fit->rows);
     for (int term = 0; term < fit->terms; term++)
         effect[term] += scale * step[first + term];
+    return largest_lane(farthest);
 }
 
 /* An intercept a stratum inflates estimates, twofold for matched pairs. Dividing by this undoes
@@ -195,17 +206,20 @@ void ANTLOCI_KERNEL(antloci_regression_fit)(antloci_regression *fit, double *eff
     int first = fit->null->cohort->n_covariates, n = first + fit->terms;
     for (int term = 0; term < fit->terms; term++)
         effect[term] = 0;
-    double gain = INFINITY;
-    for (int steps = 0; steps < MAX_STEPS && gain > CONVERGED; steps++) {
-        gain = linearise(fit, 0);
-        take_step(fit, effect);
+    int converged = 0;
+    for (int steps = 0; steps < MAX_STEPS && !converged; steps++) {
+        double gain = fit->is_linearised ? INFINITY : linearise(fit, 0);
+        double move = take_step(fit, effect);
+        fit->is_linearised = 0;
+        /* Newton's error is the square of its last move; pooled rows are few enough to go on. */
+        converged = gain < CONVERGED || (move < SHORT_MOVE && fit->terms && !fit->pooled_classes);
     }
     double excess = inflation(fit);
     for (int term = 0; term < fit->terms; term++) {
         const double *inverse = inverse_column(fit, n, first + term);
         error[term] = sqrt(dot(inverse, inverse, 0, n) / excess);
         effect[term] /= excess;
-        if (gain > CONVERGED || !(error[term] > 0 && error[term] < LARGEST_ERROR))
+        if (!converged || !(error[term] > 0 && error[term] < LARGEST_ERROR))
             effect[term] = error[term] = NAN;
     }
 }

@@ -4,6 +4,12 @@
 
 enum { FEWEST_SAMPLES = 2 /* a smaller group is dropped */, SETS_PER_TASK = 1024, MAX_SIZE = 8 };
 
+static int32_t group_size(const antloci_planes *planes, size_t group)
+{
+    const int32_t *word = planes->first_word + group;
+    return planes->first_place[word[1]] - planes->first_place[word[0]];
+}
+
 antloci_status antloci_accuracy_init(const antloci_context *context, antloci_accuracy *accuracy,
                                      const uint8_t *packed, int32_t n_snps, int32_t n_samples,
                                      const int32_t *groups, int32_t n_strata, int32_t size)
@@ -21,51 +27,68 @@ antloci_status antloci_accuracy_init(const antloci_context *context, antloci_acc
     accuracy->risk = ANTLOCI_TAKE(arena, double, n_strata);
     accuracy->counts = ANTLOCI_TAKE(arena, int32_t *, threads);
     accuracy->work = ANTLOCI_TAKE(arena, uint64_t *, threads);
+    accuracy->weights = ANTLOCI_TAKE(arena, double *, threads);
     for (int thread = 0; !arena->failed && thread < threads; thread++) {
         accuracy->counts[thread] =
             ANTLOCI_TAKE(arena, int32_t, (size_t)planes->n_groups *antloci_cells(size));
+        accuracy->weights[thread] = ANTLOCI_TAKE(arena, double, planes->n_groups);
         accuracy->work[thread] = ANTLOCI_TAKE(arena, uint64_t, (size_t)size * planes->words);
     }
     for (int32_t stratum = 0; !arena->failed && stratum < n_strata; stratum++) {
-        const int32_t *word = planes->first_word + 2 * stratum, *place = planes->first_place;
-        double samples = place[word[2]] - place[word[0]];
-        accuracy->risk[stratum] = samples ? (place[word[2]] - place[word[1]]) / samples : 0;
+        double cases = group_size(planes, 2 * (size_t)stratum + 1);
+        accuracy->risk[stratum] =
+            cases ? cases / (cases + group_size(planes, 2 * (size_t)stratum)) : 0;
     }
     return arena->failed ? ANTLOCI_NO_MEMORY : ANTLOCI_OK;
 }
 
-/* With strata, a combination shifts each stratum's risk by its own excess of cases. `counts` is
- * the combination's entry for the first group. */
-static int32_t correct_within_strata(const antloci_accuracy *accuracy, const int32_t *counts,
-                                     size_t cells, int32_t *samples)
+/* With strata, a combination shifts each stratum's risk by its own excess of cases. Samples with
+ * the calls stand for their whole group, so that calls which fail more often in controls do not
+ * raise the accuracy. */
+static double adjusted_accuracy(const antloci_accuracy *accuracy, const int32_t *counts,
+                                size_t cells, double *weights)
 {
-    size_t n_strata = (size_t)accuracy->planes.n_groups / 2;
-    double excess = 0;
-    int32_t correct = *samples = 0;
-    for (size_t s = 0; s < n_strata; s++) {
-        int32_t controls = counts[2 * s * cells], cases = counts[(2 * s + 1) * cells];
-        *samples += controls + cases;
-        excess += cases - accuracy->risk[s] * (controls + cases);
+    size_t n_groups = (size_t)accuracy->planes.n_groups;
+    for (size_t group = 0; group < n_groups; group++) {
+        int32_t typed = 0;
+        for (size_t cell = 0; cell < cells; cell++)
+            typed += counts[group * cells + cell];
+        weights[group] = typed ? (double)group_size(&accuracy->planes, group) / typed : 0;
     }
-    for (size_t s = 0; s < n_strata; s++)
-        correct += counts[(2 * s + (excess >= (0.5 - accuracy->risk[s]) * *samples)) * cells];
-    return correct;
+    double correct = 0, kept = 0;
+    for (const int32_t *cell = counts; cell < counts + cells; cell++) {
+        double excess = 0, samples = 0;
+        int32_t seen = 0;
+        for (size_t group = 0; group < n_groups; group++) {
+            double weight = weights[group] * cell[group * cells];
+            seen += cell[group * cells];
+            samples += weight;
+            excess += weight * ((double)(group % 2) - accuracy->risk[group / 2]);
+        }
+        for (size_t group = 0; seen >= FEWEST_SAMPLES && group < n_groups; group += 2) {
+            size_t predicted = group + (excess >= (0.5 - accuracy->risk[group / 2]) * samples);
+            correct += weights[predicted] * cell[predicted * cells];
+        }
+        kept += seen >= FEWEST_SAMPLES ? samples : 0;
+    }
+    return correct < kept ? correct / kept : kept > 0;
 }
 
 static double accuracy_of(const antloci_accuracy *accuracy, const int32_t *snps, int size,
                           int thread)
 {
-    int32_t *counts = accuracy->counts[thread], cells = antloci_cells(size), correct = 0, kept = 0;
+    int32_t *counts = accuracy->counts[thread], cells = antloci_cells(size);
     ANTLOCI_DISPATCH(accuracy->context, antloci_count_cells)(&accuracy->planes, snps, size, counts,
                                                              accuracy->work[thread]);
+    int32_t correct = 0, kept = 0, typed = 0;
     for (int32_t cell = 0; cell < cells; cell++) {
         int32_t controls = counts[cell], cases = counts[cells + cell], samples = controls + cases;
-        int32_t right = controls > cases ? controls : cases;
-        if (accuracy->planes.n_groups > 2)
-            right = correct_within_strata(accuracy, counts + cell, (size_t)cells, &samples);
-        correct += right * (samples >= FEWEST_SAMPLES);
+        correct += (controls > cases ? controls : cases) * (samples >= FEWEST_SAMPLES);
         kept += samples * (samples >= FEWEST_SAMPLES);
+        typed += samples;
     }
+    if (typed < accuracy->planes.n_samples)
+        return adjusted_accuracy(accuracy, counts, (size_t)cells, accuracy->weights[thread]);
     return kept ? (double)correct / kept : 0;
 }
 

@@ -12,6 +12,7 @@ typedef struct antloci_accuracy {
     int32_t size;          /* the largest set */
     double *risk;          /* by stratum */
     int32_t **counts;      /* by thread */
+    double **weights;      /* by thread */
     uint64_t **work;       /* by thread */
     antloci_arena arena;
 } antloci_accuracy;

@@ -40,7 +40,7 @@ void antloci_crossing_init(antloci_crossing *crossing, antloci_arena *arena,
     for (int i = 0; i < most_partners; i++)
         cells *= tiles->levels;
     *crossing = (antloci_crossing){.tiles = tiles, .outcome = outcome};
-    crossing->keys = ANTLOCI_TAKE(arena, uint16_t, tiles->calls.n_samples);
+    crossing->keys = ANTLOCI_TAKE(arena, uint16_t, (size_t)tiles->calls.n_samples + 3);
     crossing->members = ANTLOCI_TAKE(arena, int32_t, tiles->calls.n_samples);
     crossing->first = ANTLOCI_TAKE(arena, int32_t, (cells + 1) * KEYS_PER_CELL + 2);
     crossing->totals = antloci_arena_take(arena, cells + 1, sizeof *crossing->totals);
@@ -49,46 +49,63 @@ void antloci_crossing_init(antloci_crossing *crossing, antloci_arena *arena,
         ANTLOCI_TAKE(arena, antloci_tile_tallies, (tiles->calls.n_snps - 1) / ANTLOCI_TILE + 1);
 }
 
+/* Adds a partner's part to each key, two samples at a time. */
+static void add_partner(uint16_t *keys, const uint8_t *row, uint32_t n, const uint16_t *of_call)
+{
+    uint32_t of_two_calls[16];
+    for (uint8_t codes = 0; codes < 16; codes++) {
+        uint16_t parts[2] = {of_call[antloci_call(&codes, 0) + 1],
+                             of_call[antloci_call(&codes, 1) + 1]};
+        memcpy(of_two_calls + codes, parts, sizeof parts);
+    }
+    for (uint32_t byte = 0; 4 * byte < n; byte++) {
+        uint32_t pairs[2];
+        memcpy(pairs, keys + 4 * (size_t)byte, sizeof pairs);
+        pairs[0] += of_two_calls[row[byte] & 15];
+        pairs[1] += of_two_calls[row[byte] >> 4];
+        memcpy(keys + 4 * (size_t)byte, pairs, sizeof pairs);
+    }
+}
+
 static void assign_keys(antloci_crossing *crossing, const int32_t *partners, int count)
 {
-    enum { LACKING = 0x4000 };
+    enum { LACKING = 0x1000 }; /* above any key, and small enough to add for every partner */
     const antloci_tiles *tiles = crossing->tiles;
-    const antloci_outcome *outcome = crossing->outcome;
-    uint32_t n = (uint32_t)tiles->calls.n_samples;
-    uint16_t *keys = crossing->keys, weight = KEYS_PER_CELL;
-    for (uint32_t sample = 0; sample < n; sample++)
-        keys[sample] = (outcome->status[sample] > 0) * ANTLOCI_GRADES + outcome->grades[sample];
-    for (int i = 0; i < count; i++, weight *= tiles->levels) {
-        const uint8_t *row = antloci_packed_row(&tiles->calls, partners[i]);
-        const uint16_t of_call[4] = {LACKING, 0, weight, (tiles->levels - 1) * weight};
-        for (uint32_t sample = 0; sample < n; sample++) {
-            uint16_t part = of_call[antloci_call(row, sample) + 1];
-            keys[sample] = (keys[sample] + (part & ~LACKING)) | (part & LACKING);
-        }
-    }
+    const int8_t *restrict status = crossing->outcome->status;
+    const uint8_t *restrict grades = crossing->outcome->grades;
+    size_t n = (size_t)tiles->calls.n_samples;
+    uint16_t *restrict keys = crossing->keys, weight = KEYS_PER_CELL;
+    for (size_t sample = 0; sample < n; sample++)
+        keys[sample] = (status[sample] > 0) * ANTLOCI_GRADES + grades[sample];
+    memset(keys + n, 0, 3 * sizeof *keys);
+    for (int i = 0; i < count; i++, weight *= tiles->levels)
+        add_partner(keys, antloci_packed_row(&tiles->calls, partners[i]), (uint32_t)n,
+                    (uint16_t[]){LACKING, 0, weight, (tiles->levels - 1) * weight});
     crossing->n_cells = weight / KEYS_PER_CELL;
-    for (uint32_t sample = 0; sample < n; sample++)
+    for (size_t sample = 0; tiles->has_missing && sample < n; sample++)
         keys[sample] =
-            keys[sample] & LACKING ? weight + keys[sample] % KEYS_PER_CELL : keys[sample];
+            keys[sample] >= LACKING ? weight + keys[sample] % KEYS_PER_CELL : keys[sample];
 }
 
 void antloci_choose_partners(antloci_crossing *crossing, const int32_t *partners, int count)
 {
     assign_keys(crossing, partners, count);
     int32_t n = crossing->tiles->calls.n_samples, *first = crossing->first;
+    const uint16_t *keys = crossing->keys;
     int32_t n_keys = (crossing->n_cells + 1) * KEYS_PER_CELL, most = -1;
     memset(first, 0, (n_keys + 2) * sizeof *first);
     memset(crossing->totals, 0, (crossing->n_cells + 1) * sizeof *crossing->totals);
     for (int32_t sample = 0; sample < n; sample++)
-        first[crossing->keys[sample] + 2]++;
+        first[keys[sample] + 2]++;
     for (int32_t key = 0; key < n_keys; key++) {
         int32_t *totals = crossing->totals[key / KEYS_PER_CELL];
         totals[key / ANTLOCI_GRADES % 2] += first[key + 2];
         totals[ANTLOCI_GRADE_SUM] += first[key + 2] * (key % ANTLOCI_GRADES);
         first[key + 2] += first[key + 1];
     }
+    int32_t *restrict members = crossing->members;
     for (int32_t sample = 0; sample < n; sample++)
-        crossing->members[first[crossing->keys[sample] + 1]++] = sample;
+        members[first[keys[sample] + 1]++] = sample;
     crossing->largest = -1;
     for (int32_t cell = 0; count && cell < crossing->n_cells; cell++) {
         const int32_t *totals = crossing->totals[cell];

@@ -19,7 +19,7 @@ from antloci.epistasis.barcodes.measures import Barcode, carrying, risk_evidence
 from antloci.epistasis.study import Study
 
 ANTS = 50
-MOST_ITERATIONS = 60
+MOST_ITERATIONS = 20
 SCANS_PER_ANT = 15  # how often a climbing ant tries every item, roughly
 PUBLISHED_ITERATIONS = 100
 
