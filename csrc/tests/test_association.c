@@ -128,8 +128,8 @@ static antloci_status the_pair_predicts_every_status(void)
 static antloci_status barcode_searches_agree(void)
 {
     antloci_barcode_study study;
-    antloci_barcode exhaustive, by_ants, saved[2];
-    antloci_barcode_ants none = {0}, ants = {40, 2, 1, NULL};
+    antloci_barcode exhaustive, by_ants, saved[8];
+    antloci_barcode_ants none = {0}, ants = {60, 8, 1, NULL};
     antloci_status code =
         antloci_barcode_study_init(NULL, &study, packed, SNPS, SAMPLES, &OUTCOME, &OUTCOME, 3);
     if (!code && !(code = antloci_best_barcode(&THREADS, &study, 3, &none, &exhaustive)) &&

@@ -249,7 +249,7 @@ def find_haplotypes(
     """Return alleles, copies, copies in cases, the log-likelihood and whether EM converged."""
     cdef antloci_calls calls = as_calls(genotypes)
     cdef const int32_t[::1] snps = np.arange(calls.n_snps, dtype=np.int32)
-    cdef antloci_phasing options = antloci_phasing(most_missing, restarts, 1e-9)
+    cdef antloci_phasing options = antloci_phasing(most_missing, restarts, 1e-8)
     cdef antloci_haplotypes found
     cdef antloci_status code
     cdef double[::1] in_cases
