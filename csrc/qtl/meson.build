@@ -1,2 +1,3 @@
-sources += files('probabilities.c')
-simd_sources += files('hmm_simd.c')
+sources += files('likelihood.c', 'probabilities.c', 'regression.c', 'scan.c')
+simd_sources += files('hmm_simd.c', 'mixture_simd.c', 'pairs_simd.c', 'regression_simd.c')
+c_tests += files('../tests/test_qtl.c')

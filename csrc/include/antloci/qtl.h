@@ -68,6 +68,44 @@ ANTLOCI_API antloci_status antloci_genotype_probabilities(const antloci_context 
                                                           double *probabilities,
                                                           double *transitions);
 
+typedef enum antloci_scan_method {
+    ANTLOCI_HALEY_KNOTT = 0, /* regression on the genotype probabilities */
+    ANTLOCI_EM = 1           /* maximum likelihood of the mixture over genotypes */
+} antloci_scan_method;
+
+/* The model that is fitted at each position. The null model has a mean and the covariates. The
+ * QTL adds an effect for each state but the first, and that effect times each modifier. Terms that
+ * are collinear with earlier ones are left out. No value may be missing. */
+typedef struct antloci_qtl_model {
+    int32_t method; /* an antloci_scan_method */
+    int32_t binary; /* nonzero: the traits are 0 or 1, and the model is logistic */
+    int32_t n_individuals, n_positions, n_states, n_covariates, n_modifiers;
+    const double *probabilities; /* positions x states x individuals, of any chromosomes */
+    const double *covariates;    /* covariates x individuals; null if there are none */
+    const double *modifiers;     /* modifiers x individuals; the covariates must span them */
+} antloci_qtl_model;
+
+/* Permutations `first` to `first + count - 1` of a seed, the same for every trait. Haley-Knott
+ * regression of a normal trait permutes its residuals from the null model; the other models permute
+ * the genotypes. Without covariates, both permute the trait. */
+typedef struct antloci_qtl_permutations {
+    uint64_t seed;
+    int64_t first;
+    int32_t count;
+    const int32_t *strata; /* individuals: each below their number. Null means one stratum */
+} antloci_qtl_permutations;
+
+/* Scans `traits` (traits x individuals). `lod` gets traits x positions, and `maxima` traits x
+ * count: the largest LOD of each permutation, to single precision. `lod` may be null, and so may
+ * `permutations` with `maxima`. A trait that the null model explains wholly has a LOD of 0.
+ * ANTLOCI_BAD_ARGUMENT: a size or stratum is out of range, a value is not finite, a probability or
+ * a binary trait is outside 0 to 1, or there are over 1,000 covariates or 100 modifiers. */
+ANTLOCI_API antloci_status antloci_qtl_scan(const antloci_context *context,
+                                            const antloci_qtl_model *model, const double *traits,
+                                            int32_t n_traits,
+                                            const antloci_qtl_permutations *permutations,
+                                            double *lod, double *maxima);
+
 #ifdef __cplusplus
 }
 #endif

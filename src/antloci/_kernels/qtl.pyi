@@ -18,3 +18,36 @@ def genotype_probabilities(
     probabilities: FloatArray,
     transitions: FloatArray | None = None,
 ) -> None: ...
+
+class Model:
+    def __init__(
+        self,
+        probabilities: FloatArray,
+        covariates: FloatArray,
+        modifiers: FloatArray,
+        em: bool = False,
+        binary: bool = False,
+    ) -> None: ...
+
+def scan(
+    context: Context,
+    model: Model,
+    traits: FloatArray,
+    indices: range = ...,
+    seed: int = 0,
+    strata: IntArray | None = None,
+    observed: bool = True,
+) -> tuple[FloatArray, FloatArray]:
+    """Return the LODs (traits x positions) and the maxima (traits x permutations)."""
+
+def scan_pairs(
+    context: Context,
+    first: Model,
+    partner: Model | FloatArray,
+    trait: FloatArray,
+    indices: range,
+    seed: int,
+    strata: IntArray | None,
+) -> tuple[FloatArray, FloatArray]:
+    """Return the full and additive LODs, and their maxima. `partner` is a second chromosome, or
+    the first one's transitions."""

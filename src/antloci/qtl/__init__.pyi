@@ -1,8 +1,17 @@
+from .design.plan import ExperimentPlan as ExperimentPlan
+from .design.plan import plan_experiment as plan_experiment
+from .design.study import DesignResult as DesignResult
+from .design.study import simulate_design as simulate_design
+from .design.surrogate import DesignSurrogate as DesignSurrogate
 from .models import QTLModelRegressor as QTLModelRegressor
 from .models import search_models as search_models
+from .pairs import PairScanResult as PairScanResult
+from .pairs import scan_pairs as scan_pairs
 from .probabilities import GenotypeProbabilities as GenotypeProbabilities
 from .probabilities import genotype_probabilities as genotype_probabilities
+from .scan_result import ScanResult as ScanResult
 from .simulate import QTL as QTL
 from .simulate import Epistasis as Epistasis
 from .simulate import even_map as even_map
 from .simulate import simulate_cross as simulate_cross
+from .single import scan as scan

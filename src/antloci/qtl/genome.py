@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -49,6 +49,10 @@ class Chromosome:
     def __len__(self) -> int:
         return len(self.positions)
 
+    def with_calls(self, calls: IntArray) -> Chromosome:
+        """Return the same markers with other calls."""
+        return replace(self, calls=calls)
+
 
 @dataclass(frozen=True, eq=False)
 class Genome:
@@ -59,6 +63,7 @@ class Genome:
     x_groups: IntArray
     error_rate: float
     map_function: int
+    alleles: tuple[str, str]
 
     def table(self) -> pd.DataFrame:
         """Return the marker, chromosome and position of each position, in map order."""
@@ -150,7 +155,7 @@ def lay_out(
         _chromosome(cross, name, labels[span], positions[span], step)
         for name, span in spans.items()
     )
-    return Genome(cross.design, laid_out, cross.x_groups, error_rate, function)
+    return Genome(cross.design, laid_out, cross.x_groups, error_rate, function, cross.alleles)
 
 
 def chromosome_names(wanted: object, known: Iterable[str]) -> list[str]:

@@ -93,7 +93,7 @@ def _count(cells: Table, codes: IntArray) -> Counter[str]:
     counts: Counter[str] = Counter()
     tally = np.bincount(codes.ravel(order="K"))
     for index in np.flatnonzero(tally):
-        counts[_key(cells.values[index])] += int(tally[index])
+        counts[_key(cells.texts.one(index))] += int(tally[index])
     counts.pop("", None)
     return counts
 

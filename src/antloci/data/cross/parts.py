@@ -20,7 +20,7 @@ def by_id(table: Table, column: int | None, *, required: bool = True) -> pd.Data
     """Return a table's other columns, indexed by its ids. The frame's `attrs` name its file."""
     if column is None:
         return table.frame()
-    ids = pd.Index(table.text(columns=column), name="id")
+    ids = pd.Index(table.ids(column), name="id")
     if ids.has_duplicates:
         if not required:
             return table.frame()

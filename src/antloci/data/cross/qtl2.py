@@ -1,5 +1,7 @@
 """R/qtl2's format: a control file in YAML or JSON that names a file for each part of the data."""
 
+import csv
+import io
 import json
 import logging
 import re
@@ -19,7 +21,8 @@ from antloci.data.cross.codes import Codes
 from antloci.data.cross.cross import Cross
 from antloci.data.cross.kinds import KINDS, MISSING, RQTL_NAMES
 from antloci.data.cross.parts import assemble, by_id, join_phenotypes
-from antloci.data.table import Table, read_table, read_text
+from antloci.data.table import MISSING as MISSING_TEXTS
+from antloci.data.table import Table, parse_table, read_table, read_text
 
 log = logging.getLogger(__name__)
 
@@ -45,14 +48,12 @@ class Control:
     def table(self, name: str, transposed: bool = False) -> Table:
         self.opened.append(self.path.parent / name)
         table = read_table(self.opened[-1])
-        blank = np.isin(table.values, self.texts("na.strings"))
-        codes = np.where(blank, 0, np.arange(len(blank))).astype(np.int32)[table.codes]
-        codes[0], codes[:, 0] = table.codes[0], table.codes[:, 0]
-        table = replace(table, codes=codes)
-        table = table.transpose() if transposed else table
-        # The first column holds ids even if it has no name and merely counts the rows.
-        lines = table.lines if table.transposed else table.lines[1:]
-        return replace(table, codes=table.codes[1:], lines=lines, header=tuple(table.text(0)))
+        table = (table.transpose() if transposed else table).with_header(keep_row_numbers=True)
+        if unusual := set(self.texts("na.strings")) - MISSING_TEXTS:
+            blank = table.recode(unusual.__contains__, bool)
+            blank[:, 0] = False
+            table = replace(table, codes=np.where(blank, 0, table.codes))
+        return table
 
     def tables(self, key: str, *, required: bool = False) -> list[Table]:
         if required and not self.texts(key):
@@ -67,8 +68,8 @@ def read_qtl2(path: Path, kind: str | None, genotypes: Codes | None) -> Cross:
     named = "".join(control.texts("crosstype")).lower()
     if named and RQTL_NAMES.get(named, named) not in KINDS:
         raise InputError(
-            f"{path}: the cross type {named!r} is not supported. These are: f2, {listing(RQTL_NAMES)}"
-            " and dh."
+            f"{path}: the cross type {named!r} is not supported. These are: f2, "
+            f"{listing(RQTL_NAMES)} and dh."
         )
     cells, ids = _side_by_side(control.tables("geno", required=True))
     genetic_map = _read_map(control)
@@ -150,20 +151,17 @@ def _side_by_side(tables: list[Table]) -> tuple[Table, pd.Index]:
     if len(tables) == 1:
         return tables[0].take(columns=slice(1, None)), each_ids[0]
     ids = each_ids[0].append(each_ids[1:]).unique()
-    blocks, offset = [], 0
+    cells = np.full((len(ids), sum(table.shape[1] - 1 for table in tables)), "-", object)
+    start = 0
     for table, own in zip(tables, each_ids, strict=True):
-        block = np.zeros((len(ids), table.shape[1] - 1), np.int32)
-        block[ids.get_indexer(own)] = table.codes[:, 1:].astype(np.int32) + offset
-        blocks.append(block)
-        offset += len(table.values)
-    cells = Table(
-        tables[0].path,
-        np.hstack(blocks),
-        np.concatenate([table.values for table in tables]),
-        np.arange(len(ids)) + 2,
-        tuple(name for table in tables for name in table.header[1:]),
-    )
-    return cells, ids
+        end = start + table.shape[1] - 1
+        texts = table.take(columns=slice(1, None)).recode(lambda text: text or "-", object)
+        cells[ids.get_indexer(own), start:end], start = texts, end
+    header = [name for table in tables for name in table.header[1:]]
+    joined = io.StringIO()
+    csv.writer(joined).writerows([header, *cells.tolist()])
+    table = parse_table(joined.getvalue().encode(), tables[0].path, ",", bare=True)
+    return table.with_header(keep_row_numbers=True), ids
 
 
 def _read_map(control: Control) -> pd.DataFrame:

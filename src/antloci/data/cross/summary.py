@@ -113,7 +113,7 @@ def typing_strata(typed: IntArray) -> IntArray:
 
 
 def _cuts(typed: FloatArray) -> list[float]:
-    """Split sorted counts where that explains the most variance, if the two parts clearly differ."""
+    """Split sorted counts where that explains the most variance, if the parts clearly differ."""
     sizes = np.flatnonzero(np.diff(typed)) + 1
     sizes = sizes[(sizes >= SMALLEST_STRATUM) & (sizes <= len(typed) - SMALLEST_STRATUM)]
     if not len(sizes):

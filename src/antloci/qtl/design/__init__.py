@@ -1,0 +1,1 @@
+"""The design of a mapping experiment: its power and precision, simulated or predicted."""
