@@ -27,7 +27,7 @@ def estimate_effects(
         effects += step
         if np.abs(step).max() < 1e-9:
             break
-    # This projection's diagonal is 1 for a term that the others do not explain, and sums to the rank.
+    # This is 1 for a term that the others do not explain, and sums to the rank.
     separable = np.diag(covariance @ information)
     if not binary:
         squares = np.sum((residuals - effects @ design) ** 2)

@@ -62,7 +62,6 @@ def scan_report(
         [*sections, checks],
         {"peaks.csv": peaks, "markers.csv": markers},
         {"alpha": alpha, "thresholds": thresholds},
-        printed=peaks,
     )
 
 
@@ -95,7 +94,6 @@ def pairs_report(result: PairScanResult, cross: Cross, alpha: float) -> Report:
         [*sections, Section("Strongest interactions", text, table=strongest), checks],
         {"markers.csv": markers},
         {"alpha": alpha, "thresholds": thresholds},
-        printed=result.table[columns],
     )
 
 

@@ -160,7 +160,7 @@ def _side_by_side(tables: list[Table]) -> tuple[Table, pd.Index]:
     header = [name for table in tables for name in table.header[1:]]
     joined = io.StringIO()
     csv.writer(joined).writerows([header, *cells.tolist()])
-    table = parse_table(joined.getvalue().encode(), tables[0].path, ",", bare=True)
+    table = parse_table(tables[0].path, joined.getvalue().encode(), ",", bare=True)
     return table.with_header(keep_row_numbers=True), ids
 
 

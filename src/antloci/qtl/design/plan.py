@@ -253,7 +253,8 @@ def plan_experiment(
         goal=goal,
         description=(
             f"a QTL that explains {100 * explained:g}% of the variance ({design.label}, "
-            f"{counted(int(chromosomes), 'chromosome')} of {length:g} cM, genome-wide {100 * alpha:g}%)"
+            f"{counted(int(chromosomes), 'chromosome')} of {length:g} cM, "
+            f"genome-wide {100 * alpha:g}%)"
         ),
         seed=seed,
     )
