@@ -72,10 +72,12 @@ def test_a_missing_call_takes_the_markers_mean(study):
     assert fit_model(markers, trait, TERMS).r2 == pytest.approx(expected)
 
 
-def test_a_series_is_joined_by_id_and_missing_traits_are_left_out(study):
+@pytest.mark.parametrize("ids_in_a_column", [False, True])
+def test_a_series_is_joined_by_id_and_missing_traits_are_left_out(study, ids_in_a_column):
     markers, trait, _ = study
     frame = pd.DataFrame(markers, [f"mouse{i}" for i in range(90)], list("abcdef"))
     shuffled = pd.Series(trait, frame.index)[10:].sample(frac=1, random_state=1)
+    frame = frame.reset_index(names="id") if ids_in_a_column else frame
     fitted = fit_model(frame, shuffled, ["a", ("f", "b")])
     assert fitted.table["term"].tolist() == ["a", ("b", "f")]
     expected = oracle.r2(oracle.matrix_codes(markers[10:]), trait[10:], [0, (1, 5)])

@@ -19,6 +19,8 @@ from antloci.data.genotypes import Genotypes, as_genotypes
 from antloci.data.genotypes.columns import is_sample_name
 from antloci.data.genotypes.packed import ROW_NUMBERS
 from antloci.data.samples import named_columns
+from antloci.data.samples.join import find_column
+from antloci.data.table.names import SAMPLE_ID_NAMES
 from antloci.qtl.genome import lay_out
 from antloci.qtl.models.data import ModelData
 from antloci.qtl.traits import Sample, align_trait
@@ -99,9 +101,14 @@ def _read_matrix(matrix: object, named: list[str]) -> tuple[FloatArray, pd.Index
         if all(dtype.kind in "iufb" for dtype in markers.dtypes):
             if unasked := [name for name in others if name not in named]:
                 log.info("Took these columns for sample data, not markers: %s.", listing(unasked))
+            ids = find_column(others, *SAMPLE_ID_NAMES)
+            if ids is not None and others.index.dtype.kind == "i":
+                others = others.set_index(ids, drop=False)
             names = _checked_names(markers.columns)
             return marker_values(markers.to_numpy(np.float64, na_value=np.nan)), names, others
         matrix = as_genotypes(matrix, tuple(named))
+    if isinstance(matrix, np.ndarray) and matrix.dtype.kind == "U":
+        matrix = as_genotypes(matrix)
     if isinstance(matrix, Genotypes):
         check_memory("The search", 24.0 * matrix.n_samples * matrix.n_snps, "Use fewer SNPs.")
         values = marker_values(np.where(matrix.calls < 0, np.nan, matrix.calls))
