@@ -22,8 +22,6 @@ static antloci_status sorts_parents_first(void)
     antloci_pedigree unsorted = {3, sire, dam, NULL};
     antloci_status status = antloci_pedigree_order(&unsorted, order);
     CHECK(status || (order[0] == 1 && order[1] == 2 && order[2] == 0));
-    sire[1] = 0;
-    CHECK(status || antloci_pedigree_order(&unsorted, order) == ANTLOCI_BAD_ARGUMENT);
     return status;
 }
 
@@ -112,6 +110,7 @@ static void refuses_bad_arguments(void)
     CHECK(antloci_peel(NULL, &PEDIGREE, &twice, NULL, &result) == ANTLOCI_BAD_ARGUMENT);
     CHECK(antloci_peel(NULL, &PEDIGREE, &CALLS, &falling, &result) == ANTLOCI_BAD_ARGUMENT);
     CHECK(antloci_plan_variance(NULL, &PEDIGREE, NULL, NULL) == ANTLOCI_BAD_ARGUMENT);
+    CHECK(antloci_pedigree_order(&own_parent, (int32_t[1]){0}) == ANTLOCI_BAD_ARGUMENT);
     antloci_context stopping = {.poll = stop_at_once};
     CHECK(antloci_peel(&stopping, &PEDIGREE, &CALLS, NULL, &result) == ANTLOCI_CANCELLED);
 }

@@ -68,12 +68,12 @@ class DeductionResult(Result):
     @property
     def known(self) -> IntArray:
         """How many alleles are known: 0, 1 or 2."""
-        return KNOWN[self.possible]
+        return np.asarray(KNOWN[self.possible])
 
     @property
     def alleles(self) -> IntArray:
         """Animals x loci x 2, in no order of parents: 1 is the counted allele, and -1 unknown."""
-        return ALLELES[self.possible]
+        return np.asarray(ALLELES[self.possible])
 
     def summary(self) -> str:
         return (

@@ -7,6 +7,7 @@ import pandas as pd
 
 from antloci.core.types import AnyArray, BoolArray, FloatArray, IntArray
 from antloci.data.samples.sex import FEMALE, MALE
+from antloci.data.table import header_key
 
 ROLES = ("sire", "dam")
 # Giving back a link costs a search of its tangle, so it is tried only up to this much work.
@@ -92,13 +93,17 @@ def young_parents(ids: AnyArray, parents: IntArray, born: FloatArray) -> list[Pr
     return problems
 
 
+def _likeness(name: str) -> str:
+    return (name.casefold() if name.isalnum() else header_key(name)).lstrip("0")
+
+
 def near_namesakes(ids: AnyArray, n_listed: int) -> list[Problem]:
-    """List the parents without a row whose id differs from another only in case or zeros."""
+    """List the parents without a row whose id is another's but for case, zeros or punctuation."""
     if n_listed == len(ids):
         return []
-    rowless = {name.casefold().lstrip("0"): name for name in ids[n_listed:]}
+    rowless = {_likeness(name): name for name in ids[n_listed:]}
     return [
         Problem("similar id", twin, name, f"{twin} has no row and is a founder. Is it {name}?")
         for name in ids[:n_listed]
-        if (twin := rowless.get(name.casefold().lstrip("0")))
+        if (twin := rowless.get(_likeness(name)))
     ]

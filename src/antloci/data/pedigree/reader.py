@@ -110,8 +110,10 @@ def _choose_columns(
     if (sire, dam) == (None, None) and len(header) == 3 and not animal:
         log.info("Took the columns %s for animal, sire and dam.", listing(header))
         return [0, 1, 2]
-    if others and (None not in (sire, dam) or (len(header), len(others)) == (2, 1)):
-        return [others[0] if animal is None else animal, sire, dam]
+    if animal is None and 0 in others:
+        animal = 0
+    if animal is not None and (None not in (sire, dam) or (len(header), len(others)) == (2, 1)):
+        return [animal, sire, dam]
     raise InputError(
         f"{source} has the columns {listing(header, 12)}, which do not show the animal, its sire "
         "and its dam. Name those three with columns (--columns)."
