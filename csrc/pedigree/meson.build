@@ -24,6 +24,7 @@ simd_sources += files(
   'known_alleles_simd.c',
   'peel_descendants_simd.c',
   'peel_visit_simd.c',
+  'peel_sibship_simd.c',
   'peel_unlinked_simd.c',
   'variance_simd.c',
 )

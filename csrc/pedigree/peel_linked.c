@@ -8,6 +8,7 @@
 static const float FIRST_DAMPED_STEP = 0.6f;
 /* A phase that starts from a lean needs these to grow, however little else still moves. */
 enum { FEWEST_ITERATIONS = FREQUENCY_STEPS };
+enum { SMALLEST_SIBSHIP = 4 };
 static const double WORST_FIT = -30; /* log-likelihood, against no linkage, of a usable map */
 enum { WORTH_THREADS = 20000 /* steps in a generation */ };
 
@@ -22,9 +23,9 @@ static antloci_status sweep(linked_job *job, int downward, double done)
             job->peeling->context ? *job->peeling->context : (antloci_context){0};
         if ((int64_t)job->n_visiting * job->length < WORTH_THREADS)
             context.threads = 1;
-        status = antloci_parallel_span(&context, (job->n_visiting - 1) / VISITS_PER_TASK + 1,
-                                       ANTLOCI_DISPATCH(&context, antloci_visit_animals), job, done,
-                                       done);
+        status = antloci_parallel_span(
+            &context, (job->n_visiting + VISITS_PER_TASK - 1) / VISITS_PER_TASK,
+            ANTLOCI_DISPATCH(&context, antloci_visit_animals), job, done, done);
     }
     return status;
 }
@@ -77,13 +78,57 @@ static void lay_out_animals(linked_job *job, int32_t *generation, int32_t *n_cal
             if (parent < 0)
                 continue;
             if (generation[member] <= generation[parent])
-                generation[member] = generation[parent] + 1;
+                generation[member] = generation[parent] + 2;
             if (job->anchor[parent] < 0 || n_calls[member] > n_calls[job->anchor[parent] >> 1])
                 job->anchor[parent] = meiosis;
         }
         if (job->n_generations <= generation[member])
             job->n_generations = generation[member] + 1;
     }
+}
+
+static void start_sibship(linked_job *job, antloci_arena *arena, sibship *family)
+{
+    size_t length = (size_t)job->length;
+    family->steps = antloci_arena_take(arena, length, sizeof *family->steps);
+    f32x8(*evidence)[4] = antloci_arena_take(arena, family->size * length, sizeof *evidence);
+    for (size_t k = 0; !arena->failed && k < length; k++)
+        for (int g = 0; g < 4; g++) {
+            family->steps[k].to[PATERNAL][g] = family->steps[k].to[MATERNAL][g] = f32x8_all(0.25f);
+            for (int32_t i = 0; i < family->size; i++) {
+                job->evidence[family->offspring[i]] = evidence + i * length;
+                evidence[i * length + k][g] = f32x8_all(0.25f);
+            }
+        }
+}
+
+/* Returns their number, and puts each just before its offspring's generation. */
+static int32_t find_sibships(linked_job *job, antloci_arena *arena, const int32_t *n_calls,
+                             int32_t *generation)
+{
+    const antloci_core *core = job->core;
+    antloci_families families = antloci_list_families(arena, core);
+    job->sibships = ANTLOCI_TAKE(arena, sibship, core->size / SMALLEST_SIBSHIP);
+    job->evidence = antloci_arena_take(arena, core->size, sizeof *job->evidence);
+    int32_t *of_side = ANTLOCI_TAKE(arena, int32_t, core->size), count = 0;
+    int32_t *of_meiosis = ANTLOCI_TAKE(arena, int32_t, 2 * (size_t)core->size);
+    for (int32_t f = 0; !arena->failed && f < families.count; f++) {
+        const int32_t *start = families.members.start + f;
+        sibship family = {families.members.items + start[0], start[1] - start[0], NULL};
+        const int32_t *parents = core->parent + 2 * family.offspring[0];
+        if (family.size < SMALLEST_SIBSHIP || parents[0] == parents[1] ||
+            fmax(n_calls[parents[0]], n_calls[parents[1]]) > 0.9 * core->calls->n_loci)
+            continue;
+        start_sibship(job, arena, &family);
+        memcpy(of_side + 2 * count, parents, 2 * sizeof *parents);
+        generation[core->size + count] = generation[family.offspring[0]] - 1;
+        job->sibships[count++] = family;
+    }
+    for (int32_t meiosis = 0; !arena->failed && meiosis < 2 * core->size; meiosis++)
+        of_meiosis[meiosis] = job->evidence[meiosis >> 1] ? -1 : core->parent[meiosis];
+    job->meioses = antloci_group(arena, of_meiosis, 2 * core->size, core->size);
+    job->sides = antloci_group(arena, of_side, 2 * count, core->size);
+    return count;
 }
 
 static antloci_status start_job(linked_job *job, antloci_arena *arena)
@@ -95,30 +140,33 @@ static antloci_status start_job(linked_job *job, antloci_arena *arena)
     job->calls = antloci_arena_take(arena, size, length * sizeof(i8x8));
     job->gametes = antloci_arena_take(arena, 2 * size, length * sizeof(gamete));
     job->anchor = ANTLOCI_TAKE(arena, int32_t, size);
-    job->change = ANTLOCI_TAKE(arena, float, size);
-    job->fit = ANTLOCI_TAKE(arena, float, size);
+    job->change = ANTLOCI_TAKE(arena, float, 2 * size);
+    job->fit = ANTLOCI_TAKE(arena, float, 2 * size);
     job->workspaces = ANTLOCI_TAKE(arena, workspace, threads);
     for (int thread = 0; !arena->failed && thread < threads; thread++) {
         workspace *w = job->workspaces + thread;
         w->animal = ANTLOCI_TAKE(arena, animal_step, length);
+        w->pair = ANTLOCI_TAKE(arena, pair_step, length);
         w->chain = ANTLOCI_TAKE(arena, chain_step, length);
         w->carries = antloci_arena_take(arena, length, sizeof *w->carries);
     }
-    int32_t *generation = ANTLOCI_TAKE(arena, int32_t, size);
+    int32_t *generation = ANTLOCI_TAKE(arena, int32_t, 2 * size);
     int32_t *n_calls = ANTLOCI_TAKE(arena, int32_t, size);
     if (arena->failed)
         return ANTLOCI_NO_MEMORY;
     lay_out_map(job);
     lay_out_animals(job, generation, n_calls);
-    job->generations = antloci_group(arena, generation, job->core->size, job->n_generations);
+    int32_t n_sibships = find_sibships(job, arena, n_calls, generation);
+    job->generations =
+        antloci_group(arena, generation, job->core->size + n_sibships, job->n_generations);
     return arena->failed ? ANTLOCI_NO_MEMORY : ANTLOCI_OK;
 }
 
 static double mean_change(const linked_job *job)
 {
     double sum = 0, meioses = job->core->meioses.start[job->core->size];
-    for (int32_t member = 0; member < job->core->size; member++)
-        sum += job->change[member];
+    for (int32_t meiosis = 0; meiosis < 2 * job->core->size; meiosis++)
+        sum += job->change[meiosis];
     return sum / fmax(meioses * LANES * job->length, 1);
 }
 
@@ -150,8 +198,8 @@ antloci_status antloci_peel_linked(antloci_peeling *peeling, antloci_arena *aren
     if (status || (status = sweep(&job, 1, 1)))
         return status;
     double fit = 0;
-    for (int32_t member = 0; member < job.core->size; member++)
-        fit += job.fit[member];
+    for (int32_t meiosis = 0; meiosis < 2 * job.core->size; meiosis++)
+        fit += job.fit[meiosis];
     if (!(peeling->result.linked = fit > WORST_FIT))
         return ANTLOCI_OK;
     for (int32_t locus = 0; locus < n_loci; locus++) {

@@ -11,6 +11,8 @@
 #include "pedigree/peel.h"
 #include "pedigree/segregation.h"
 
+#define ALLELE_FLOOR 1e-6f
+
 /* One meiosis at one step. */
 typedef struct gamete {
     f32x8 down;  /* the chance of allele 1, from the parent's side */
@@ -24,7 +26,24 @@ typedef struct animal_step {
     f32x8 below[4], posterior[4];
 } animal_step;
 
+/* Many full sibs whose parents both lack calls. They speak to those parents with one voice. */
+typedef struct sibship {
+    const int32_t *offspring;
+    int32_t size;
+    struct sibship_step {
+        f32x8 from[2][4], to[2][4]; /* by parent and ordered genotype */
+    } *steps;
+} sibship;
+
+/* The visited sibship's parents at one step. */
+typedef struct pair_step {
+    scaled product[16];
+    f32x8 joint[16];
+    f32x8 fits[2][2], carries[2][2]; /* by sire's and dam's haplotype; by parent and haplotype */
+} pair_step;
+
 typedef struct workspace {
+    pair_step *pair;
     animal_step *animal;
     chain_step *chain;
     f32x8 (
@@ -42,11 +61,14 @@ typedef struct linked_job {
     i8x8 *calls;         /* members x steps */
     gamete *gametes;     /* meioses x steps */
     int32_t *anchor;     /* by member: the meiosis that names its haplotypes */
-    float *change, *fit; /* by member */
+    float *change, *fit; /* by meiosis */
+    sibship *sibships;
+    f32x8 (**evidence)[4]; /* by member of a sibship, else null: at each step, by pair of gametes */
+    antloci_lists meioses, sides; /* by parent: outside sibships; 2 x sibship + its side */
     workspace *workspaces;
-    antloci_lists generations;
+    antloci_lists generations; /* with the sibships in between */
     int32_t n_generations;
-    const int32_t *visiting;
+    const int32_t *visiting; /* members, and after the last of those, sibships */
     int32_t n_visiting;
     float step; /* the share of the way that a message moves to its new value */
     float lean; /* of an anchor outside the founders */
@@ -61,5 +83,10 @@ ANTLOCI_INLINE gamete *gametes_of(const linked_job *job, int32_t meiosis)
 /* A loop's body over runs of VISITS_PER_TASK among the animals that a linked_job is visiting. */
 ANTLOCI_DECLARE_KERNEL(antloci_status, antloci_visit_animals, (void *, int64_t, int));
 enum { VISITS_PER_TASK = 8 };
+ANTLOCI_DECLARE_KERNEL(void, antloci_visit_sibship,
+                       (const linked_job *, const workspace *, const sibship *));
+/* From the workspace's `chain` evidence and `carries`, renews a meiosis's `first` and `down`. */
+ANTLOCI_DECLARE_KERNEL(void, antloci_follow_gamete,
+                       (const linked_job *, const workspace *, int32_t meiosis));
 
 #endif

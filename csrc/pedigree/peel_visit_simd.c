@@ -1,7 +1,6 @@
 /* One animal's turn in peeling along a chromosome. */
 #include "pedigree/peel_linked.h"
 
-static const float FLOOR = 1e-6f;          /* of an allele's chance */
 static const float EVIDENCE_FLOOR = 1e-3f; /* of one locus's evidence on a haplotype */
 
 ANTLOCI_INLINE f32x8 off_the_ends(f32x8 chance, float floor)
@@ -21,8 +20,11 @@ ANTLOCI_INLINE void message_to_parent(const gamete *g, f32x8 message[4])
 /* The animal's calls, times the messages of its offspring. */
 static void gather_below(const linked_job *job, int32_t member, animal_step *animal)
 {
-    const int32_t length = job->length, count = core_offspring(job->core, member);
-    const int32_t *meioses = job->core->meioses.items + job->core->meioses.start[member];
+    const int32_t *meioses = job->meioses.items + job->meioses.start[member];
+    const int32_t *sides = job->sides.items + job->sides.start[member];
+    const int32_t singles = job->meioses.start[member + 1] - job->meioses.start[member];
+    const int32_t count = singles + job->sides.start[member + 1] - job->sides.start[member];
+    const int32_t length = job->length;
     const i8x8 *calls = job->calls + (size_t)member * length;
     float error_rate = (float)job->peeling->options.error_rate + 1e-8f;
     /* Four messages multiply without underflow; larger families carry their exponents apart. */
@@ -35,11 +37,14 @@ static void gather_below(const linked_job *job, int32_t member, animal_step *ani
                 for (int g = 0; g < 4; g++)
                     product[g] = factor[(g + 1) / 2];
             }
-            for (int i = 0; i < group; i++) {
-                message_to_parent(gametes_of(job, meioses[done + i]) + k, factor);
+            for (int32_t i = done; i < done + group && i < singles; i++) {
+                message_to_parent(gametes_of(job, meioses[i]) + k, factor);
                 for (int g = 0; g < 4; g++)
                     product[g] *= factor[g];
             }
+            for (int32_t i = done > singles ? done - singles : 0; i < done + group - singles; i++)
+                for (int g = 0; g < 4; g++)
+                    product[g] *= job->sibships[sides[i] / 2].steps[k].to[sides[i] % 2][g];
             if (count <= 4) {
                 normalise(product, 4, 1e-15f);
                 for (int g = 0; g < 4; g++)
@@ -80,9 +85,54 @@ static void find_posterior(const linked_job *job, int32_t member, animal_step *a
     }
 }
 
-/* Returns the sum of the moves in the message down. */
-static float answer_offspring(const linked_job *job, const workspace *w, int32_t meiosis,
-                              float bias)
+/* Where nothing tells a parent's two haplotypes apart, its phase would stay unknown for good. So
+ * one gamete leans to the first haplotype at one locus: in a founder, whose haplotypes have no
+ * other names, firmly; elsewhere slightly, and only for a while. The locus differs between sire and
+ * dam, which tells those apart too. */
+static void lean_to_first(const linked_job *job, chain_step *chain, int32_t meiosis)
+{
+    const int32_t *parent = job->core->parent, *above = parent + 2 * parent[meiosis];
+    float bias = above[0] < 0 && above[1] < 0 ? 0.99f : job->lean;
+    int32_t locus = (int32_t)(job->core->calls->n_loci * (meiosis & 1 ? 0.45 : 0.55));
+    float own = chain[locus % job->length].evidence[locus / job->length];
+    chain[locus % job->length].evidence[locus / job->length] =
+        own * bias / (own * bias + (1 - own) * (1 - bias));
+}
+
+void ANTLOCI_KERNEL(antloci_follow_gamete)(const linked_job *job, const workspace *w,
+                                           int32_t meiosis)
+{
+    gamete *g = gametes_of(job, meiosis);
+    const int32_t length = job->length;
+    for (int32_t k = 0; k < length; k++)
+        w->chain[k].evidence = off_the_ends(w->chain[k].evidence, EVIDENCE_FLOOR);
+    if (meiosis == job->anchor[job->core->parent[meiosis]])
+        lean_to_first(job, w->chain, meiosis);
+    solve_chain(w->chain, job->recombination, length);
+    f32x8 moved = f32x8_all(0);
+    for (int32_t k = 0; k < length; k++) {
+        f32x8 first = g[k].first += job->step * (w->chain[k].first - g[k].first);
+        f32x8 down = first * w->carries[k][0] + (1.0f - first) * w->carries[k][1];
+        down = off_the_ends(down, ALLELE_FLOOR);
+        moved += f32x8_abs(down - g[k].down);
+        g[k].down = down;
+    }
+    job->change[meiosis] = f32x8_sum(moved);
+    if (job->judging)
+        job->fit[meiosis] = chain_fit(w->chain, length);
+}
+
+static void answer_sibship(const linked_job *job, const animal_step *animal, int32_t side)
+{
+    for (int32_t k = 0; k < job->length; k++) {
+        struct sibship_step *step = job->sibships[side / 2].steps + k;
+        for (int g = 0; g < 4; g++)
+            step->from[side % 2][g] = animal[k].posterior[g] / step->to[side % 2][g];
+        normalise(step->from[side % 2], 4, 1e-10f);
+    }
+}
+
+static void answer_offspring(const linked_job *job, const workspace *w, int32_t meiosis)
 {
     gamete *g = gametes_of(job, meiosis);
     const int32_t length = job->length;
@@ -96,23 +146,11 @@ static float answer_offspring(const linked_job *job, const workspace *w, int32_t
         f32x8 zero = 1.0f - g[k].up, scale = 1.0f / (first_0 + first_1);
         f32x8 first = first_0 * zero + first_1 * g[k].up;
         f32x8 second = second_0 * zero + second_1 * g[k].up;
-        w->chain[k].evidence = off_the_ends(first / (first + second), EVIDENCE_FLOOR);
+        w->chain[k].evidence = first / (first + second);
         w->carries[k][0] = first_1 * scale;
         w->carries[k][1] = second_1 * scale;
     }
-    int32_t half = job->core->calls->n_loci / 2, lane = half / length, at = half % length;
-    float middle = w->chain[at].evidence[lane];
-    w->chain[at].evidence[lane] = middle * bias / (middle * bias + (1 - middle) * (1 - bias));
-    solve_chain(w->chain, job->recombination, length);
-    f32x8 moved = f32x8_all(0);
-    for (int32_t k = 0; k < length; k++) {
-        f32x8 first = g[k].first += job->step * (w->chain[k].first - g[k].first);
-        f32x8 down = first * w->carries[k][0] + (1.0f - first) * w->carries[k][1];
-        down = off_the_ends(down, FLOOR);
-        moved += f32x8_abs(down - g[k].down);
-        g[k].down = down;
-    }
-    return f32x8_sum(moved);
+    ANTLOCI_KERNEL(antloci_follow_gamete)(job, w, meiosis);
 }
 
 /* Offspring can sort an animal's alleles into two haplotypes, but cannot tell which came from its
@@ -138,17 +176,26 @@ static void answer_parents(const linked_job *job, int32_t member, const animal_s
     float right = core_offspring(job->core, member) ? orientation(job, member, animal) : 1;
     float male = core_maleness(job->core, member), wrong = (1 - male) * (1 - right);
     right *= 1 - male;
+    f32x8(*evidence)[4] = job->evidence[member];
     for (int32_t k = 0; k < job->length; k++) {
         const f32x8 *below = animal[k].below;
         f32x8 only_dam = right * below[1] + wrong * below[2] + male * below[3];
         f32x8 only_sire = right * below[2] + wrong * below[1] + male * below[0];
+        if (evidence) {
+            f32x8 by_gametes[4] = {below[0], only_dam, only_sire, below[3]};
+            normalise(by_gametes, 4, ALLELE_FLOOR);
+            for (int g = 0; g < 4; g++)
+                evidence[k][g] = job->step * by_gametes[g] + (1 - job->step) * evidence[k][g];
+            continue;
+        }
         f32x8 s = sire[k].down, d = dam[k].down;
         f32x8 sire_0 = below[0] * (1.0f - d) + only_dam * d;
         f32x8 sire_1 = only_sire * (1.0f - d) + below[3] * d;
         f32x8 dam_0 = below[0] * (1.0f - s) + only_sire * s;
         f32x8 dam_1 = only_dam * (1.0f - s) + below[3] * s;
-        sire[k].up += job->step * (off_the_ends(sire_1 / (sire_0 + sire_1), FLOOR) - sire[k].up);
-        dam[k].up += job->step * (off_the_ends(dam_1 / (dam_0 + dam_1), FLOOR) - dam[k].up);
+        sire[k].up +=
+            job->step * (off_the_ends(sire_1 / (sire_0 + sire_1), ALLELE_FLOOR) - sire[k].up);
+        dam[k].up += job->step * (off_the_ends(dam_1 / (dam_0 + dam_1), ALLELE_FLOOR) - dam[k].up);
     }
 }
 
@@ -175,18 +222,10 @@ static void visit(const linked_job *job, const workspace *w, int32_t member)
         write_probabilities(job, member, w->animal);
         return;
     }
-    /* Where nothing tells an animal's two haplotypes apart, its phase would stay unknown for good.
-     * So one gamete leans to the first haplotype at one locus: in a founder, whose haplotypes have
-     * no other names, firmly; elsewhere slightly, and only for a while. */
-    int is_founder = core->parent[2 * member] < 0 && core->parent[2 * member + 1] < 0;
-    job->change[member] = 0;
-    for (int32_t k = core->meioses.start[member]; k < core->meioses.start[member + 1]; k++) {
-        int32_t meiosis = core->meioses.items[k];
-        float bias = meiosis != job->anchor[member] ? 0.5f : is_founder ? 0.99f : job->lean;
-        job->change[member] += answer_offspring(job, w, meiosis, bias);
-        if (job->judging)
-            job->fit[member] += chain_fit(w->chain, job->length);
-    }
+    for (int32_t k = job->meioses.start[member]; k < job->meioses.start[member + 1]; k++)
+        answer_offspring(job, w, job->meioses.items[k]);
+    for (int32_t k = job->sides.start[member]; k < job->sides.start[member + 1]; k++)
+        answer_sibship(job, w->animal, job->sides.items[k]);
     if (core_offspring(core, member))
         gather_below(job, member, w->animal);
     answer_parents(job, member, w->animal);
@@ -197,6 +236,10 @@ antloci_status ANTLOCI_KERNEL(antloci_visit_animals)(void *data, int64_t task, i
     const linked_job *job = data;
     int32_t end = at_most((task + 1) * VISITS_PER_TASK, job->n_visiting);
     for (int32_t i = (int32_t)task * VISITS_PER_TASK; i < end; i++)
-        visit(job, job->workspaces + thread, job->visiting[i]);
+        if (job->visiting[i] < job->core->size)
+            visit(job, job->workspaces + thread, job->visiting[i]);
+        else if (!job->writing)
+            ANTLOCI_KERNEL(antloci_visit_sibship)(
+                job, job->workspaces + thread, job->sibships + job->visiting[i] - job->core->size);
     return ANTLOCI_OK;
 }

@@ -60,6 +60,19 @@ static antloci_status peels_linked_loci(void)
     return found_the_heterozygote(antloci_peel(&THREADS, &PEDIGREE, &CALLS, &options, &result));
 }
 
+/* Four full sibs with no copy show that their ungenotyped sire is no homozygote for it. */
+static antloci_status peels_a_sibship(void)
+{
+    antloci_pedigree family = {6, (int32_t[]){-1, -1, 0, 0, 0, 0}, (int32_t[]){-1, -1, 1, 1, 1, 1},
+                               NULL};
+    antloci_calls sibs = {4, LOCI, (int32_t[]){2, 3, 4, 5}, (int8_t[4 * LOCI]){0}, 0};
+    antloci_peel_options options = {.frequency = frequency, .position = position};
+    antloci_peel_result result = {.probabilities = **probabilities};
+    antloci_status status = antloci_peel(&THREADS, &family, &sibs, &options, &result);
+    CHECK(status || (result.linked && probabilities[0][LOCI - 1][2] < 1e-4));
+    return status;
+}
+
 static antloci_status samples_by_gibbs(void)
 {
     return found_the_heterozygote(
@@ -127,6 +140,7 @@ int main(void)
     check_survives_failed_allocations(relates_half_sibs);
     check_survives_failed_allocations(peels_unlinked_loci);
     check_survives_failed_allocations(peels_linked_loci);
+    check_survives_failed_allocations(peels_a_sibship);
     check_survives_failed_allocations(samples_by_gibbs);
     check_survives_failed_allocations(evaluates_a_full_plan);
     for (method = 0; method < 3; method++)

@@ -146,6 +146,18 @@ def test_a_sire_of_ungenotyped_parents_is_phased_by_his_offspring():
     np.testing.assert_allclose(result.dosage[0], result.dosage[1], atol=0.05)
 
 
+def test_large_families_of_ungenotyped_parents_are_imputed(on_every_path):
+    ped = simulate.pedigree(320, 1, founders=20, litter=150, seed=1)
+    true = simulate.genotypes(ped, 200, 0.4, length=100, seed=1)
+    hidden = (np.arange(320) % 3 != 0)[:, None] & (np.arange(200) % 5 != 0)
+    calls = Genotypes.from_calls(np.where(hidden, -1, true.calls), true.snps, true.samples)
+    calls, hidden[:20] = calls.take(ped.generation > 0), False
+    result, *others = on_every_path(lambda threads: peel(ped, calls, 0.4, threads=threads))
+    assert all((other.probabilities == result.probabilities).all() for other in others)
+    assert result.converged
+    assert r2(result.dosage[hidden], true.calls[hidden]) > 0.8
+
+
 def test_the_order_of_animals_loci_and_map_does_not_matter(chip):
     ped, calls, _, _ = chip
     random = np.random.default_rng(1)

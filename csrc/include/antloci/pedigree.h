@@ -107,7 +107,7 @@ ANTLOCI_API antloci_status antloci_forward_sample(
 typedef struct antloci_peel_options {
     const double *frequency; /* n_loci, of the counted allele in founders; null: estimated */
     /* n_loci centimorgans along one chromosome, never falling; null: the loci are unlinked. Linked
-     * loci need 24 bytes a locus for each genotyped animal and each of their ancestors. */
+     * loci need 25 to 60 bytes a locus for each genotyped animal and each of their ancestors. */
     const double *position;
     double error_rate; /* the chance that a call is wrong: 0 to 0.5 */
     /* Stop when an iteration moves no probability by more than this; with linked loci, when the

@@ -28,8 +28,8 @@ log = logging.getLogger(__name__)
 CELLS_PER_BLOCK = 2**21
 CELLS_IN_ONE_GO = 2**25
 FEWEST_PER_BLOCK = 64  # loci, so that a block keeps several threads busy
-# Linked loci hold their messages and their result: at most this much for an animal and a locus.
-BYTES_PER_LINKED_CELL = 37
+# Linked loci hold their messages and their result: about this much for an animal and a locus.
+BYTES_PER_LINKED_CELL = 40
 BYTES_PER_WINDOW = 4 * 10**9
 SHORTEST_WINDOW = 600  # loci
 ONE_PARENT_ONLY = ("Y", "W", "MT", "M")
