@@ -6,6 +6,7 @@
 #include "antloci/base.h"
 #include "antloci/colony.h"
 #include "antloci/epistasis.h"
+#include "antloci/evolution.h"
 #include "antloci/pareto.h"
 #include "antloci/pedigree.h"
 #include "antloci/qtl.h"

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 INPUT_FILE = click.Path(dir_okay=False, path_type=Path)
 PRINTED_ROWS = 10
+PRINTED_WIDTH = 60  # characters in a cell
 
 
 @dataclass
@@ -112,7 +113,12 @@ def _print(report: Report, out: Path) -> None:
     from antloci.report.tables import display_rows
 
     if len(report.table):
-        click.echo("\n" + display_rows(report.table, PRINTED_ROWS, 12).to_string(index=False))
+        click.echo(
+            "\n"
+            + display_rows(report.table, PRINTED_ROWS, 12).to_string(
+                index=False, max_colwidth=PRINTED_WIDTH
+            )
+        )
     click.echo(f"\n{report.finding}\nReport: {out / 'report.html'}")
 
 

@@ -1,5 +1,6 @@
 from .colony import AntColony as AntColony
 from .colony import ColonyResult as ColonyResult
+from .extinction import ExtinctionResult as ExtinctionResult
 from .extinction import ExtinctionSearch as ExtinctionSearch
 from .grammar import Grammar as Grammar
 from .grammatical_evolution import EvolutionResult as EvolutionResult
