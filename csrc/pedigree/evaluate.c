@@ -2,6 +2,7 @@
 #include "base/parallel.h"
 #include "base/random.h"
 #include "pedigree/deduction.h"
+#include "pedigree/stop.h"
 
 enum { LOCI = 16 }; /* in one task */
 
@@ -12,7 +13,6 @@ typedef struct workspace {
 } workspace;
 
 typedef struct evaluation {
-    const antloci_context *context;
     const antloci_pedigree *pedigree;
     const uint8_t *genotyped, *targets;
     int32_t *animals, n_genotyped, n_loci, draws;
@@ -20,6 +20,7 @@ typedef struct evaluation {
     uint64_t seed;
     workspace *workspaces;
     antloci_locus_tally *tallies;
+    shared_stop stop;
 } evaluation;
 
 static int copies_in(uint8_t genotype)
@@ -70,10 +71,10 @@ static void tally_dosages(const evaluation *job, const workspace *w, int width,
 
 static antloci_status evaluate_loci(void *data, int64_t task, int thread)
 {
-    const evaluation *job = data;
+    evaluation *job = data;
     const antloci_pedigree *pedigree = job->pedigree;
     const workspace *w = job->workspaces + thread;
-    antloci_context inner = antloci_inner_context(job->context, thread);
+    antloci_context inner = stoppable_context(&job->stop, thread);
     int width = at_most(job->n_loci - task * LOCI, LOCI);
     uint64_t seed = antloci_child_seed(job->seed, (uint64_t)task);
     antloci_status status =
@@ -110,13 +111,14 @@ antloci_status antloci_evaluate_plan(const antloci_context *context,
 {
     if (!antloci_pedigree_valid(pedigree) || n_loci < 1 || draws < 0 || !tallies)
         return ANTLOCI_BAD_ARGUMENT;
-    evaluation job = {context,          pedigree,       genotyped,    targets,
-                      .n_loci = n_loci, .draws = draws, .seed = seed, .tallies = tallies};
+    evaluation job = {pedigree,       genotyped,    targets,           .n_loci = n_loci,
+                      .draws = draws, .seed = seed, .tallies = tallies};
     for (int l = 0; l < LOCI; l++)
         job.frequency[l] = frequency;
     int32_t tasks = (n_loci - 1) / LOCI + 1, threads = at_most(tasks, antloci_threads(context));
     size_t cells = (size_t)pedigree->n_animals * LOCI;
     antloci_arena arena = {0};
+    job.stop.outer = context;
     job.animals = ANTLOCI_TAKE(&arena, int32_t, pedigree->n_animals);
     job.workspaces = ANTLOCI_TAKE(&arena, workspace, threads);
     for (int thread = 0; !arena.failed && thread < threads; thread++) {

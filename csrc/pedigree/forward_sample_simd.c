@@ -2,6 +2,7 @@
  * Its draws are independent, so each bit of a vector is one draw. */
 #include "base/parallel.h"
 #include "pedigree/sample.h"
+#include "pedigree/stop.h"
 
 enum { DRAWS = 256, LOCI_PER_TASK = 16, FREQUENCY_BITS = 20 };
 
@@ -18,6 +19,7 @@ typedef struct forward_job {
     draws *animals; /* for each thread */
     counts *tallies;
     uint8_t *possible;
+    shared_stop stop;
 } forward_job;
 
 ANTLOCI_INLINE int32_t ones(u64x4 bits)
@@ -78,10 +80,10 @@ static void drop_once(const antloci_pedigree *pedigree, const uint8_t *possible,
 
 static antloci_status sample_loci(void *data, int64_t task, int thread)
 {
-    const forward_job *job = data;
+    forward_job *job = data;
     const antloci_sampling *s = job->sampling;
     const size_t n = (size_t)s->core->pedigree->n_animals, width = (size_t)s->core->calls->n_loci;
-    antloci_context inner = antloci_inner_context(s->context, thread);
+    antloci_context inner = stoppable_context(&job->stop, thread);
     counts *tallies = job->tallies + thread * n;
     uint8_t *possible = job->possible + thread * n;
     int32_t total = (s->draws + DRAWS - 1) / DRAWS * DRAWS;
@@ -121,6 +123,7 @@ antloci_status ANTLOCI_KERNEL(antloci_run_forward)(const antloci_sampling *s, an
     size_t rows =
         (size_t)at_most(tasks, antloci_threads(s->context)) * s->core->pedigree->n_animals;
     forward_job job = {.sampling = s};
+    job.stop.outer = s->context;
     job.animals = ANTLOCI_TAKE(arena, draws, rows);
     job.tallies = ANTLOCI_TAKE(arena, counts, rows);
     job.possible = ANTLOCI_TAKE(arena, uint8_t, rows);

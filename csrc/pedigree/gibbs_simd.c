@@ -8,6 +8,7 @@
 #include "base/parallel.h"
 #include "pedigree/lanes.h"
 #include "pedigree/sample.h"
+#include "pedigree/stop.h"
 
 enum { LARGE_FAMILY = 3, DRAWS_PER_SUM = 1024 /* more would lose digits in a float */ };
 
@@ -24,6 +25,7 @@ typedef struct gibbs_job {
     member_state *members; /* this and the rest for each thread */
     f32x8 *passes, (*sums)[2];
     int32_t *open;
+    shared_stop stop;
 } gibbs_job;
 
 typedef struct chain {
@@ -243,10 +245,10 @@ static void move_sums_out(chain *c, int32_t first_locus, int lanes, int32_t draw
 
 static antloci_status run_chain(void *data, int64_t tile, int thread)
 {
-    const gibbs_job *job = data;
+    gibbs_job *job = data;
     const antloci_sampling *s = job->sampling;
     size_t n = (size_t)s->core->pedigree->n_animals;
-    antloci_context inner = antloci_inner_context(s->context, thread);
+    antloci_context inner = stoppable_context(&job->stop, thread);
     chain c = {.job = job,
                .core = s->core,
                .sire = s->core->pedigree->sire,
@@ -280,6 +282,7 @@ antloci_status ANTLOCI_KERNEL(antloci_run_gibbs)(const antloci_sampling *s, antl
     size_t threads = (size_t)at_most(tiles, antloci_threads(s->context)), n = pedigree->n_animals;
     gibbs_job job = {s, .families = antloci_list_families(arena, s->core)};
     job.members = ANTLOCI_TAKE(arena, member_state, s->core->size * threads);
+    job.stop.outer = s->context;
     job.passes = ANTLOCI_TAKE(arena, f32x8, (n + 1) * threads);
     job.sums = antloci_arena_take(arena, n * threads, sizeof *job.sums);
     job.open = ANTLOCI_TAKE(arena, int32_t, s->core->size *threads);

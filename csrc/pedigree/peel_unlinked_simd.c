@@ -5,6 +5,7 @@
  */
 #include "base/parallel.h"
 #include "pedigree/peel.h"
+#include "pedigree/stop.h"
 
 /* No chance falls below this, so that nothing divides by zero or turns denormal. */
 static const float FLOOR = 1e-10f;
@@ -25,6 +26,7 @@ typedef struct unlinked_job {
     antloci_families families;
     member_state *members; /* for each thread */
     family_state *messages;
+    shared_stop stop;
 } unlinked_job;
 
 typedef struct tile {
@@ -352,10 +354,10 @@ static void write_probabilities(tile *t, int lanes)
 
 static antloci_status peel_tile(void *data, int64_t index, int thread)
 {
-    const unlinked_job *job = data;
+    unlinked_job *job = data;
     const antloci_peeling *peeling = job->peeling;
     const antloci_peel_options *o = &peeling->options;
-    antloci_context inner = antloci_inner_context(peeling->context, thread);
+    antloci_context inner = stoppable_context(&job->stop, thread);
     tile t = {.peeling = peeling,
               .core = peeling->core,
               .families = &job->families,
@@ -397,6 +399,7 @@ antloci_status ANTLOCI_KERNEL(antloci_peel_unlinked)(antloci_peeling *peeling, a
     int32_t tiles = (core->calls->n_loci + LANES - 1) / LANES;
     size_t threads = (size_t)at_most(tiles, antloci_threads(peeling->context));
     unlinked_job job = {peeling, .families = antloci_list_families(arena, core)};
+    job.stop.outer = peeling->context;
     job.members = ANTLOCI_TAKE(arena, member_state, core->size * threads);
     job.messages = ANTLOCI_TAKE(arena, family_state, job.families.count * threads);
     if (arena->failed)

@@ -56,6 +56,7 @@ def test_deduction_makes_no_false_call_in_a_herd(x_linked, on_every_path):
     assert not (result.alleles == 0)[true.calls == 2].any()
     assert result.akp == pytest.approx(50 * result.known.mean())
     assert result.akp > 45
+    assert result.plot().axes
 
 
 def test_nothing_is_deduced_from_either_side_of_a_conflict():

@@ -182,6 +182,14 @@ def test_a_numbered_x_is_told_by_its_males_and_an_autosome_23_is_not(chip):
     assert peel(ped, calls, map=places).loci["on_x"].tolist() == [False] * 300 + [True] * 300
 
 
+def test_males_may_be_coded_0_and_1_on_x(chip):
+    ped, calls, _, _ = chip
+    on_x = calls.take(snps=np.arange(300, 600))
+    halved = np.where((ped.sex == 1)[:, None], on_x.calls // 2, on_x.calls)
+    recoded = Genotypes.from_calls(halved, on_x.snps, on_x.samples)
+    assert (peel(ped, recoded).dosage == peel(ped, on_x).dosage).all()
+
+
 def test_a_hen_has_her_z_from_her_sire():
     ped = oracle.build([(-1, -1), (-1, -1), (0, 1), (0, 1)], ["M", "F", "M", "F"])
     places = pd.DataFrame({"chromosome": ["Z"], "position": [1.0]})

@@ -61,12 +61,15 @@ class Herd:
     animals: IntArray
     loci: pd.DataFrame
     x_links: tuple[IntArray, IntArray, IntArray]
+    counts_one_copy: bool = False  # whether a male's X is coded 0 and 1, not 0 and 2
 
     def inputs(
         self, block: Block
     ) -> tuple[tuple[IntArray, IntArray, IntArray], tuple[IntArray, IntArray, bool]]:
         """Return the pedigree and the calls, as the kernels take them."""
-        calls = np.ascontiguousarray(self.genotypes.block(block.loci).T)
+        calls = self.genotypes.block(block.loci).T.copy("C")
+        if block.on_x and self.counts_one_copy:
+            calls[(self.x_links[2][self.animals] == 1)[:, None] & (calls == 1)] = 2
         return self.x_links if block.on_x else self.ped.links, (self.animals, calls, block.on_x)
 
     def frequency(self, block: Block) -> FloatArray | None:
@@ -215,6 +218,12 @@ def _with_x(herd: Herd, sex: IntArray, key: str) -> Herd:
         told = sex_from_calls(calls)[is_unsexed]
         copies[herd.animals[is_unsexed]] = np.select([told == ONE_COPY, told == TWO_COPIES], [1, 2])
     heterozygous, called = _heterozygotes(calls, copies[herd.animals] == 1)
+    # Pseudoautosomal loci with this many heterozygotes would have homozygotes too.
+    expected_twos = (heterozygous**2 / np.maximum(1, 4 * called)).sum()
+    counts_one_copy = expected_twos > 3 and not calls.counts(copies[herd.animals] == 1)[:, 2].any()
+    if counts_one_copy:
+        log.info("Took 1 for the counted allele in animals with one %s, since none has 2.", key)
+        heterozygous = 0 * heterozygous
     is_shared = (heterozygous >= 3) & (heterozygous > 0.1 * called)
     on_x[on_x] = ~is_shared
     log.info(
@@ -229,4 +238,6 @@ def _with_x(herd: Herd, sex: IntArray, key: str) -> Herd:
             "Took %s on %s for pseudoautosomal, since both sexes are heterozygous there.",
             *(counted(int(is_shared.sum()), "locus", "loci"), key),
         )
-    return replace(herd, loci=herd.loci.assign(on_x=on_x), x_links=links)
+    return replace(
+        herd, loci=herd.loci.assign(on_x=on_x), x_links=links, counts_one_copy=bool(counts_one_copy)
+    )

@@ -31,7 +31,7 @@ log = logging.getLogger(__name__)
 RULES = ("a-inverse", "a-inverse-males", "random")
 METHODS = ("variance", "alleles", "published", *RULES)
 PUBLISHED_ITERATIONS = 5000
-ALLELE_ITERATIONS = 100
+ALLELE_ITERATIONS = 40
 BYTES_PER_ANIMAL = 700
 
 
@@ -196,7 +196,7 @@ def plan_genotyping(
 
 def _effort(ped: Pedigree) -> int:
     """An iteration of the alleles colony visits every animal, so large pedigrees get fewer."""
-    return max(4, min(ALLELE_ITERATIONS, 3 * 10**6 // len(ped)))
+    return max(4, min(ALLELE_ITERATIONS, 10**6 // len(ped)))
 
 
 def by_rule(request: Request, rule: str, seed: int) -> IntArray:
