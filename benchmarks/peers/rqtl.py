@@ -1,5 +1,5 @@
-"""Genotype probabilities at 1 cM, a Haley-Knott scan and 1,000 permutations, from a cross in memory,
-as CPU time on one thread. R/qtl runs `calc.genoprob` and `scanone` twice. antloci runs `qtl.scan`
+"""Genotype probabilities at 1 cM, a Haley-Knott scan and 1,000 permutations, from a cross in
+memory, as CPU time on one thread. R/qtl runs `calc.genoprob`, then `scanone` twice. `qtl.scan` runs
 with its defaults, which also give an X chromosome its own, larger set of permutations. Pairs are
 scanned on a 2 cM grid, probabilities included. The memory is that of a whole process that reads
 the cross and scans it.

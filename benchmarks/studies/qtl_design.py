@@ -1,5 +1,5 @@
-"""The 162 scenarios of the Haley-Knott power study: an F2 with 11 markers on one chromosome, scanned
-at 1 cM, with a 5% threshold from 1,000 permutations. They are compared with the paper's tables,
+"""The 162 scenarios of the Haley-Knott power study: an F2 with 11 markers on one chromosome,
+scanned at 1 cM, with a 5% threshold from 1,000 permutations. They are set beside its tables,
 which come from 100 replicates a scenario and so carry up to 5 points of sampling error in power.
 The 5-10-6-4 network is then trained on 112 of our scenarios and tested on the other 50, over ten
 random splits.

@@ -79,7 +79,7 @@ class PairScanResult(Result):
             self.table[names] <= alpha
         ).T.to_numpy()
         chosen = (full & (interaction | full_gain)) | (additive & additive_gain)
-        return self.table[chosen].reset_index(drop=True)
+        return self.table.iloc[np.flatnonzero(chosen)].reset_index(drop=True)
 
     def summary(self, alpha: float = 0.05) -> str:
         best = self.table.iloc[0]
@@ -91,11 +91,11 @@ class PairScanResult(Result):
         )
         if not self.permutations or np.isinf(self.threshold(alpha)):
             return f"{text} There were too few permutations to say whether it is significant."
-        peaks = self.peaks(alpha)
+        peaks, interacting = self.peaks(alpha), (self.table["p_interaction"] <= alpha).sum()
         return (
             f"{text} At a genome-wide {100 * alpha:g}%, two QTL fit better than one for "
-            f"{counted(len(peaks), 'pair')} of chromosomes, and the interaction is significant "
-            f"for {(self.table['p_interaction'] <= alpha).sum():,}."
+            f"{counted(len(peaks), 'pair')} of chromosomes, and "
+            f"the interaction is significant for {interacting or 'none'}."
         )
 
     def plot(self) -> Figure:

@@ -71,7 +71,7 @@ class ScanResult(Result):
                 key: pd.CategoricalDtype(table[key].unique()) for key in ("marker", "chromosome")
             }
             table = table.astype(kinds).take(places).reset_index(drop=True)
-            table.insert(0, "trait", names)
+            table.insert(0, "trait", pd.Series(names))
         table["lod"] = np.concatenate([scan.lod for scan in scans])
         return cls(table=table, genome=genome, scans={s.name: s for s in scans}, seed=seed)
 
@@ -141,7 +141,7 @@ class ScanResult(Result):
         """
         drop, coverage = check_number("drop", drop, 0), check_number("coverage", coverage, 0, 1)
         bootstraps = check_count("bootstraps", bootstraps, 0, 1_000_000)
-        labels, spans, rows = self.genome.chromosomes, self.genome.spans(), []
+        spans, rows = self.genome.spans(), []
         for scan, chromosome, p_value in self.significant(alpha, min_lod):
             lod, positions = scan.lod[spans[chromosome.name]], chromosome.positions
             top = int(lod.argmax())
@@ -179,7 +179,7 @@ class ScanResult(Result):
             *["lod_low", "lod_high", "bayes_low", "bayes_high"],
             *["bootstrap_low", "bootstrap_high"] * bool(bootstraps),
             *["additive", "additive_se"],
-            *["dominance", "dominance_se"] * any(c.states == 3 for c in labels),
+            *["dominance", "dominance_se"] * any(c.states == 3 for c in self.genome.chromosomes),
             *["variance_explained"] * (not binary),
         ]
         return pd.DataFrame(rows, columns=columns)
@@ -260,7 +260,7 @@ class ScanResult(Result):
         shared = (probabilities, scan.values, scan.terms[chromosome.is_x], self.seed, count)
         tasks = math.ceil(count / BOOTSTRAPS_PER_TASK)
         parts = map_tasks(_resampled_peaks, shared, tasks, threads=threads, threaded=False)
-        return chromosome.positions[np.concatenate(list(parts))]
+        return np.take(chromosome.positions, np.concatenate(list(parts)))
 
 
 def _resampled_peaks(

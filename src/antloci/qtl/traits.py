@@ -86,7 +86,7 @@ def align(
     Among several traits, one that cannot be scanned is left out with a warning.
     """
     usable = np.ones(len(cross), bool)
-    given = []
+    given: list[pd.DataFrame | None] = []
     for role, columns in (("covariates", covariates), ("interacting", interacting)):
         if columns is None:
             given.append(None)
@@ -143,7 +143,7 @@ def individual_columns(cross: Cross, values: object, role: str) -> pd.DataFrame:
     if isinstance(values, pd.DataFrame):
         return join_by_id(phenotypes, values, role)
     if isinstance(values, np.ma.MaskedArray):
-        values = values.astype(object).filled(np.nan)
+        values = np.ma.filled(values.astype(object), np.nan)
     try:
         if isinstance(values, Mapping):
             return individual_columns(cross, pd.Series(values), role)
@@ -187,7 +187,7 @@ def _as_numbers(column: pd.Series) -> FloatArray:
         return column.to_numpy()
     codes, words = pd.factorize(column, sort=True)
     if len(words) > 2:
-        strays = words[pd.isna(pd.to_numeric(words, errors="coerce"))]
+        strays = words[pd.to_numeric(pd.Series(words), errors="coerce").isna()]
         raise InputError(
             f"The trait {column.name!r} must hold numbers or two classes, but it has "
             f"{listing(strays if len(strays) else words)}. Write NA for a missing value."

@@ -18,7 +18,7 @@ log = logging.getLogger(__name__)
 
 Codes = Sequence[str] | Mapping[str, int]
 
-MEANINGS = ("AA", "AB", "BB", "not BB", "not AA")
+MEANINGS = ("parent 1", "heterozygous", "parent 2", "not parent 2", "not parent 1")
 LETTERS = {"A": AA, "H": AB, "B": BB, "D": NOT_BB, "C": NOT_AA}
 NUMBERS = (
     {"0": AA, "1": AB, "2": BB},
@@ -92,7 +92,7 @@ def _key(text: str) -> str:
 def _count(cells: Table, codes: IntArray) -> Counter[str]:
     counts: Counter[str] = Counter()
     tally = np.bincount(codes.ravel(order="K"))
-    for index in np.flatnonzero(tally):
+    for index in np.flatnonzero(tally).tolist():
         counts[_key(cells.texts.one(index))] += int(tally[index])
     counts.pop("", None)
     return counts

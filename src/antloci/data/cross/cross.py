@@ -106,12 +106,6 @@ class Cross:
         """Say whether a chromosome's genotypes depend on sex and cross direction."""
         return chromosome == self.x_chromosome and not self.design.inbred
 
-    def genotype_names(self) -> list[str]:
-        """Spell the call codes 0 to 4 with the parents' names."""
-        first, second = self.alleles
-        whole = [first + first, first + second, second + second]
-        return [*whole, f"not {whole[2]}", f"not {whole[0]}"]
-
     def summary(self) -> CrossSummary:
         """Measure missing calls, segregation distortion and selective genotyping."""
         from antloci.data.cross.summary import summarise

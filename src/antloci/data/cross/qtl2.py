@@ -83,7 +83,7 @@ def read_qtl2(path: Path, kind: str | None, genotypes: Codes | None) -> Cross:
         log.warning("Left out %s not on the map.", counted(int((~mapped).sum()), "marker"))
     cells = cells.take(columns=mapped)
 
-    others = [by_id(table, 0) for key in ("pheno", "covar") for table in control.tables(key)]
+    others = [table for key in ("pheno", "covar") for table in control.tables(key)]
     phenotypes = join_phenotypes(pd.DataFrame(index=ids), others)
     for key, column in (("sex", "sex"), ("cross_info", "pgm")):
         if (values := _coded_column(control, key, phenotypes)) is not None:

@@ -8,10 +8,12 @@ import numpy as np
 import pandas as pd
 
 from antloci.core.errors import InputError, counted
+from antloci.core.types import BoolArray
 from antloci.data.cross.codes import Codes
 from antloci.data.cross.cross import Cross
 from antloci.data.cross.parts import assemble, by_id, join_phenotypes
 from antloci.data.table import Table, header_key, read_table
+from antloci.data.table.names import SAMPLE_ID_NAMES
 
 log = logging.getLogger(__name__)
 
@@ -32,10 +34,8 @@ def read_rqtl(
     has_chromosome, has_position = ~table.missing(0), ~table.missing(1)
     has_chromosome[0] = has_position[0] = False
     markers = has_chromosome & has_position
-    if not markers.any() or has_position[~has_chromosome].sum() > markers.sum():
-        raise InputError(f"{path} has no row of marker positions. {LAYOUT}")
     placed = table.take([1], markers)
-    if not placed.is_numeric().any():
+    if not markers.any() or not _holds_positions(table, placed, markers):
         raise InputError(f"{path} has no row of marker positions. {LAYOUT}")
     if unplaced := int((has_chromosome != has_position).sum()):
         log.warning("Left out %s with no chromosome or position.", counted(unplaced, "marker"))
@@ -49,10 +49,10 @@ def read_rqtl(
     if phenotypes is None and traits.shape[1] == 1:
         phenotypes = _companion(path)
     if phenotypes is None:
-        frame, sources = by_id(traits, traits.find("id"), required=False), [path]
+        frame, sources = by_id(traits, traits.find(*SAMPLE_ID_NAMES), required=False), [path]
     else:
-        frame = join_phenotypes(by_id(traits, 0), [_phenotype_file(phenotypes, traits.header[0])])
-        sources = [path, phenotypes]
+        frame, sources = by_id(traits, traits.find(*SAMPLE_ID_NAMES) or 0), [path, phenotypes]
+        frame = join_phenotypes(frame, [_phenotype_file(phenotypes, traits.header[0], frame.index)])
     cells = body.take(columns=markers)
     return assemble(cells, genetic_map, frame, kind, genotypes, sources)
 
@@ -72,6 +72,16 @@ def _upright(table: Table) -> Table:
     raise InputError(f"{table.path} does not hold a cross. {LAYOUT}")
 
 
+def _holds_positions(table: Table, placed: Table, markers: BoolArray) -> bool:
+    """Tell a row of positions from a first individual, whose genotypes may be numbers too."""
+    corner = table.take([1], [0])
+    if not placed.is_numeric().any() or (corner.is_numeric() & ~corner.missing()).any():
+        return False
+    is_like_calls = np.isin(placed.codes, table.codes[2:100, markers]).all()
+    places = set(zip(table.codes[0, markers], placed.codes[0], strict=True))
+    return not (is_like_calls and len(places) < 0.8 * markers.sum())
+
+
 def _companion(path: Path) -> Path | None:
     """Find the phenotypes that R/qtl writes beside the genotypes: NAME_phe beside NAME_gen."""
     for ours, theirs in PAIRED_NAMES:
@@ -82,22 +92,17 @@ def _companion(path: Path) -> Path | None:
     return None
 
 
-def _phenotype_file(path: Path, id_name: str) -> pd.DataFrame:
-    table = read_table(path)
+def _phenotype_file(path: Path, id_name: str, ids: pd.Index) -> Table:
+    """Return the table, rotated if need be, with its ids first."""
+    table, readings = read_table(path), []
     for view in (table, table.transpose()):
-        headed = view.with_header()
-        if (column := headed.find(id_name, "id")) is not None and not _is_header(view, column):
-            return by_id(headed, column)
-    raise InputError(f"{path} has no column {id_name!r} of ids, to join it with the genotypes.")
-
-
-def _is_header(view: Table, column: int) -> bool:
-    """Say whether the ids run along the first row, as in a rotated file that starts with them."""
-    return (
-        column == 0
-        and view.shape[1] > 2 * view.shape[0]
-        and bool(view.take([0], slice(1, None)).is_numeric().all())
-    )
+        headed = view.with_header(keep_row_numbers=True)
+        if (column := headed.find(id_name, *SAMPLE_ID_NAMES)) is not None:
+            others = [i for i, name in enumerate(headed.header) if name and i != column]
+            readings.append(headed.take(columns=[column, *others]))
+    if not readings:
+        raise InputError(f"{path} has no column {id_name!r} of ids, to join it with the genotypes.")
+    return max(readings, key=lambda reading: int(ids.isin(reading.text(columns=0)).sum()))
 
 
 def write_rqtl(cross: Cross, path: Path) -> None:

@@ -72,7 +72,7 @@ def _readings(
                 f"The column {name!r} holds {listing(seen)}. Write it as {listing(codes, 8)}."
             )
         codes = {text: code for code, text in enumerate(seen)}
-    values = texts.map(codes).to_numpy(np.float64, na_value=np.nan)
+    values = np.asarray(texts.map(codes).astype(float), np.float64)
     return [values] if in_words and name == "sex" else [values, 1 - values], True
 
 

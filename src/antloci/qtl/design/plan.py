@@ -243,9 +243,7 @@ def plan_experiment(
         )
         run = {"threads": threads, "progress": progress}
         search = Search(experiment, goal, alpha, replicates, child_seed(seed, index), run, [])
-        rows.append(
-            search.settle(surrogate and _predicted_size(surrogate, experiment, goal, alpha))
-        )
+        rows.append(search.settle(_predicted_size(surrogate, experiment, goal, alpha)))
         trials += search.trials
     return ExperimentPlan(
         table=pd.DataFrame(rows).sort_values(["individuals", "genotypes"], ignore_index=True),
@@ -288,9 +286,11 @@ def _rough_size(experiment: Experiment, goal: float, alpha: float) -> float:
 
 
 def _predicted_size(
-    surrogate: DesignSurrogate, experiment: Experiment, goal: float, alpha: float
+    surrogate: DesignSurrogate | None, experiment: Experiment, goal: float, alpha: float
 ) -> float | None:
     """Return the surrogate's size, or None where it does not apply."""
+    if surrogate is None:
+        return None
     study = surrogate.settings_
     if (
         study is None
@@ -301,7 +301,8 @@ def _predicted_size(
         return None
     effects = np.abs([experiment.additive, experiment.dominance])
     sds = effects * np.sqrt(unit_variances(experiment.kind))
-    sizes = np.unique(np.linspace(*surrogate.ranges_["individuals"], 200).round())
+    fewest, most = surrogate.ranges_["individuals"]
+    sizes = np.unique(np.linspace(fewest, most, 200).round())
     # A QTL that lies anywhere is on average a quarter of the way to the next marker.
     factors = (sizes, experiment.spacing, sds.sum(), sds[0] / sds.sum(), 0.25)
     scenarios = pd.DataFrame(dict(zip(FACTORS, factors, strict=True)))

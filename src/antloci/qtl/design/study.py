@@ -204,7 +204,7 @@ def _run_replicates(
             codes = np.concatenate(experiment.genome.codings(probabilities[[top]]))
             effects = estimate_effects(trait, codes, codes[:0])[0]
             row[: 1 + len(effects)] = experiment.positions[top], *effects
-    return errors - truth
+    return np.asarray(errors - truth)
 
 
 def _is_significant(

@@ -132,7 +132,7 @@ class DesignSurrogate:
             }
             scores.append(pd.DataFrame(measures))
         by_output = pd.concat(scores).rename_axis("output").groupby(level=0, sort=False)
-        return by_output.mean().join(by_output.std(), rsuffix="_sd")
+        return by_output.mean().join(by_output.std().add_suffix("_sd"))
 
     def search_shapes(
         self,
@@ -165,9 +165,8 @@ class DesignSurrogate:
         measured = table[self.outputs_].to_numpy(np.float64)
         power = POWER_MARGIN + (1 - 2 * POWER_MARGIN) * measured[:, 0]
         # An SD can be 0: every replicate put a large QTL at the same position.
-        floors = np.maximum(0.1 * np.median(measured[:, 1:], axis=0), 1e-3)
-        self._floors = floors
-        targets = np.column_stack([ndtri(power), np.log(measured[:, 1:] + floors)])
+        self._floors = np.maximum(0.1 * np.median(measured[:, 1:], axis=0), 1e-3)
+        targets = np.column_stack([ndtri(power), np.log(measured[:, 1:] + self._floors)])
         network = MLPRegressor(
             hidden_layer_sizes=self.hidden,
             activation="tanh",
