@@ -1,6 +1,6 @@
 """How often each method reports something at adjusted p <= 0.05 when there is nothing to find.
 
-Each scenario has 200 data sets of 60 SNPs. Methods run with their defaults, but for 39 permutations
+Each scenario has 100 data sets of 60 SNPs. Methods run with their defaults, but for 39 permutations
 in the colonies and barcodes up to length 3. In the confounded scenarios, two populations (Fst 0.1)
 have prevalences of 0.3 and 0.7. Beside a strong SNP, only other SNPs, and barcodes that hold one,
 count as errors.
@@ -15,7 +15,7 @@ from antloci import epistasis
 from benchmarks.harness import Target
 
 TITLE = "Association and barcodes: false findings"
-DATA_SETS, SNPS = 200, 60
+DATA_SETS, SNPS = 100, 60
 
 
 def _unlinked(random, samples, low=0.1, high=0.5):

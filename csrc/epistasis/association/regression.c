@@ -70,14 +70,20 @@ void antloci_regression_classify(antloci_regression *fit, const int32_t *class_o
         antloci_regression_pool(fit, n_classes);
     else
         clear_rows(fit, cohort->n_samples);
-    for (int32_t place = 0; place < cohort->n_samples; place++) {
-        int32_t sample = fit->null->sample_at[place];
-        if (class_of[sample] < 0 || cohort->status[sample] < 0)
-            continue;
-        int32_t row = row_of(fit, place, sample, class_of[sample]);
-        fit->class_at[row] = class_of[sample];
-        fit->trials[row]++;
-        fit->cases[row] += cohort->status[sample];
+    const int32_t *sample_at = fit->null->sample_at, *strata = cohort->strata;
+    const int8_t *status = cohort->status;
+    int32_t *class_at = fit->class_at, n = cohort->n_samples, pooled = fit->pooled_classes;
+    double *trials = fit->trials, *cases = fit->cases;
+    for (int32_t sample = 0; pooled && sample < n; sample++)
+        if (class_of[sample] >= 0 && status[sample] >= 0) {
+            trials[strata[sample] * pooled + class_of[sample]]++;
+            cases[strata[sample] * pooled + class_of[sample]] += status[sample];
+        }
+    for (int32_t place = 0; !pooled && place < n; place++) {
+        int32_t sample = sample_at[place];
+        class_at[place] = status[sample] < 0 ? -1 : class_of[sample];
+        trials[place] = class_at[place] >= 0;
+        cases[place] = (class_at[place] >= 0) & status[sample];
     }
 }
 

@@ -5,21 +5,21 @@
 #include "epistasis/association/regression.h"
 #include "linalg/linalg.h"
 
-enum { MAX_STEPS = 40 };
+enum { MAX_STEPS = 40, CACHED_ROWS = 256 };
 static const double CONVERGED = 1e-8; /* twice the gain that a further step promises */
 static const double COLLINEAR = 1e-9; /* the share of a column's square that is left */
 static const double LONGEST_STEP = 3; /* on the logit scale */
 static const double SHORT_MOVE = 0.004;
 static const double LARGEST_ERROR = 100; /* beyond it, an estimate is on its way to infinity */
 
-static double dot(const double *a, const double *b, int32_t first, int32_t end)
+ANTLOCI_INLINE double dot(const double *a, const double *b, int32_t first, int32_t end)
 {
-    f64x4 even = {0}, odd = {0};
-    for (; first + 8 <= end; first += 8) {
-        even += *(const f64x4 *)(a + first) * *(const f64x4 *)(b + first);
-        odd += *(const f64x4 *)(a + first + 4) * *(const f64x4 *)(b + first + 4);
-    }
-    double sum = f64x4_sum(even + odd);
+    f64x4 sums[4] = {0};
+    for (; first + 16 <= end; first += 16)
+#pragma GCC unroll 4
+        for (int v = 0; v < 4; v++)
+            sums[v] += ((const f64x4 *)(a + first))[v] * ((const f64x4 *)(b + first))[v];
+    double sum = f64x4_sum((sums[0] + sums[1]) + (sums[2] + sums[3]));
     for (; first < end; first++)
         sum += a[first] * b[first];
     return sum;
@@ -32,6 +32,12 @@ static void add_scaled(double *restrict sum, double scale, const double *restric
         *(f64x4 *)(sum + first) += scale * *(const f64x4 *)(x + first);
     for (; first < end; first++)
         sum[first] += scale * x[first];
+}
+
+static void multiply(double *product, const double *a, const double *b, int32_t rows)
+{
+    for (int32_t v = 0; v < rows / 4; v++)
+        ((f64x4 *)product)[v] = ((const f64x4 *)a)[v] * ((const f64x4 *)b)[v];
 }
 
 static double *column(const antloci_regression *fit, int number)
@@ -52,12 +58,16 @@ static double small_stratum_factor(const antloci_regression *fit, int32_t stratu
 /* With `conditional`, variances are those given each stratum's number of cases. */
 static void weigh_rows(antloci_regression *fit, int conditional)
 {
-    for (int32_t row = 0; row < fit->rows; row += 4) {
-        f64x4 logit = *(f64x4 *)(fit->logit + row);
-        f64x4 odds = f64x4_exp(f64x4_min(f64x4_max(logit, f64x4_all(-40)), f64x4_all(40)));
+    const f64x4 *logit = (f64x4 *)fit->logit, *tried = (f64x4 *)fit->trials;
+    const f64x4 *cases = (f64x4 *)fit->cases;
+    f64x4 *risk = (f64x4 *)fit->risk, *root = (f64x4 *)fit->root,
+          *residual = (f64x4 *)fit->residual;
+    int32_t vectors = fit->rows / 4;
+    for (int32_t v = 0; v < vectors; v++) {
+        f64x4 odds = f64x4_exp(f64x4_min(f64x4_max(logit[v], f64x4_all(-40)), f64x4_all(40)));
         f64x4 rest = 1 / (1 + odds);
-        *(f64x4 *)(fit->risk + row) = odds * rest;
-        *(f64x4 *)(fit->root + row) = *(f64x4 *)(fit->trials + row) * odds * rest * rest;
+        risk[v] = odds * rest;
+        root[v] = tried[v] * odds * rest * rest;
     }
     int32_t n_strata = fit->null->cohort->n_strata;
     for (int32_t stratum = 0; conditional && n_strata > 1 && stratum < n_strata; stratum++) {
@@ -66,13 +76,26 @@ static void weigh_rows(antloci_regression *fit, int conditional)
              row < antloci_first_row(fit, stratum + 1); row++)
             fit->root[row] *= factor;
     }
-    for (int32_t row = 0; row < fit->rows; row++)
-        fit->root[row] = sqrt(fit->root[row]);
-    for (int32_t row = 0; row < fit->rows; row += 4)
-        *(f64x4 *)(fit->residual + row) =
-            (*(f64x4 *)(fit->cases + row) -
-             *(f64x4 *)(fit->trials + row) * *(f64x4 *)(fit->risk + row)) /
-            (*(f64x4 *)(fit->root + row) + 1e-100);
+    for (int32_t v = 0; v < vectors; v++) {
+        f64x4 weight = root[v];
+        root[v] = (f64x4){sqrt(weight[0]), sqrt(weight[1]), sqrt(weight[2]), sqrt(weight[3])};
+        residual[v] = (cases[v] - tried[v] * risk[v]) / (root[v] + 1e-100);
+    }
+}
+
+/* Sets `factor` to the information, and `score` to the gradient. */
+static void multiply_columns(antloci_regression *fit, int n)
+{
+    memset(fit->factor, 0, (size_t)n * n * sizeof(double));
+    memset(fit->score, 0, n * sizeof(double));
+    for (int32_t first = 0; first < fit->rows; first += CACHED_ROWS) {
+        int32_t end = first + CACHED_ROWS < fit->rows ? first + CACHED_ROWS : fit->rows;
+        for (int i = 0; i < n; i++) {
+            for (int j = 0; j <= i; j++)
+                fit->factor[(size_t)i * n + j] += dot(column(fit, i), column(fit, j), first, end);
+            fit->score[i] += dot(column(fit, i), fit->residual, first, end);
+        }
+    }
 }
 
 /* Sets the columns, their factor and the scores: standardised, then plain. `shift` gets the
@@ -82,16 +105,14 @@ static double linearise(antloci_regression *fit, int conditional)
 {
     const antloci_null_model *null = fit->null;
     int n_covariates = null->cohort->n_covariates, n = n_covariates + fit->terms;
-    double *squares = fit->score + n, gain = 0;
+    double *explained = fit->score + n, gain = 0;
     weigh_rows(fit, conditional);
     for (int j = 0; j < n; j++) {
         const double *raw = j < n_covariates
                                 ? null->covariates + (size_t)j * null->stride
                                 : fit->values + (size_t)(j - n_covariates) * null->stride;
-        for (int32_t row = 0; row < fit->rows; row += 4)
-            *(f64x4 *)(column(fit, j) + row) =
-                *(const f64x4 *)(raw + row) * *(f64x4 *)(fit->root + row);
-        squares[j] = dot(column(fit, j), column(fit, j), 0, fit->rows);
+        multiply(column(fit, j), raw, fit->root, fit->rows);
+        explained[j] = 0;
     }
     memset(fit->shift, 0, fit->rows * sizeof(double));
     for (int32_t stratum = 0; stratum < null->cohort->n_strata; stratum++) {
@@ -99,23 +120,21 @@ static double linearise(antloci_regression *fit, int conditional)
         double weight = dot(fit->root, fit->root, first, end);
         if (weight <= 0)
             continue;
-        for (int j = 0; j < n; j++)
-            add_scaled(column(fit, j), -dot(column(fit, j), fit->root, first, end) / weight,
-                       fit->root, first, end);
+        for (int j = 0; j < n; j++) {
+            double mean = dot(column(fit, j), fit->root, first, end) / weight;
+            add_scaled(column(fit, j), -mean, fit->root, first, end);
+            explained[j] += mean * mean * weight;
+        }
         double excess = dot(fit->residual, fit->root, first, end);
         add_scaled(fit->shift, excess / weight, fit->root, first, end);
         gain += excess * excess / weight;
     }
-    for (int i = 0; i < n; i++) {
-        double *row = fit->factor + (size_t)i * n;
-        for (int j = 0; j <= i; j++)
-            row[j] = dot(column(fit, i), column(fit, j), 0, fit->rows);
-        if (row[i] <= COLLINEAR * COLLINEAR * squares[i])
-            row[i] = 0; /* the strata explain it */
-        fit->score[i] = dot(column(fit, i), fit->residual, 0, fit->rows);
-    }
+    multiply_columns(fit, n);
+    for (size_t i = 0; i < (size_t)n; i++)
+        if (fit->factor[i * n + i] <= COLLINEAR * COLLINEAR * explained[i])
+            fit->factor[i * n + i] = 0; /* the strata explain it all */
     antloci_cholesky(fit->factor, n, COLLINEAR);
-    memcpy(squares, fit->score, n * sizeof(double));
+    memcpy(fit->score + n, fit->score, n * sizeof(double));
     antloci_solve_lower(fit->factor, n, fit->score);
     return gain + dot(fit->score, fit->score, 0, n);
 }

@@ -57,6 +57,15 @@ static antloci_status run_tests(void *data, int64_t task, int thread)
     return ANTLOCI_OK;
 }
 
+/* One wide window's EM can take seconds, and only the first thread hears of a cancellation. */
+static int poll_all_threads(void *data, double done)
+{
+    antloci_scanner *scanner = data;
+    if (antloci_poll(&scanner->caller, done))
+        atomic_store(scanner->cancelled, 1);
+    return atomic_load(scanner->cancelled);
+}
+
 antloci_status antloci_run_scan(const antloci_context *context, const antloci_null_model *null,
                                 antloci_scan *scan, antloci_arena *arena)
 {
@@ -70,10 +79,14 @@ antloci_status antloci_run_scan(const antloci_context *context, const antloci_nu
     scan->tests_per_task = terms > (size_t)scan->most_terms ? (int32_t)terms / scan->most_terms : 1;
     size_t rows = permutations ? (size_t)scan->tests_per_task * scan->most_terms : 0;
     int threads = antloci_threads(context);
+    atomic_int cancelled = 0;
     scan->scanners = ANTLOCI_TAKE(arena, antloci_scanner, threads);
     for (int thread = 0; scan->scanners && thread < threads; thread++) {
         antloci_scanner *scanner = scan->scanners + thread;
-        scanner->context = antloci_inner_context(context, thread);
+        scanner->context = scanner->caller = antloci_inner_context(context, thread);
+        scanner->context.poll = poll_all_threads;
+        scanner->context.poll_data = scanner;
+        scanner->cancelled = &cancelled;
         antloci_regression_init(&scanner->fit, arena, null, scan->most_terms);
         scanner->class_of = ANTLOCI_TAKE(arena, int32_t, n);
         scanner->basis = ANTLOCI_TAKE(arena, float, rows *n);

@@ -2,11 +2,14 @@
 #ifndef ANTLOCI_ASSOCIATION_SCAN_H
 #define ANTLOCI_ASSOCIATION_SCAN_H
 
+#include <stdatomic.h>
+
 #include "epistasis/association/regression.h"
 
 /* One thread's memory. */
 typedef struct antloci_scanner {
-    antloci_context context;
+    antloci_context context, caller; /* the first also stops when another thread is cancelled */
+    atomic_int *cancelled;
     antloci_regression fit;
     int32_t *class_of; /* n_samples */
     float *basis, *scores;

@@ -15,6 +15,7 @@ from antloci.data.genotypes import Genotypes, pack
 Allele: TypeAlias = str | Mapping[Hashable, str] | pd.Series
 SnpNames: TypeAlias = Hashable | Iterable[Hashable]
 
+RULES = ("counted", "other", "minor", "major")
 # What a call of 0, 1, 2 or -1 becomes.
 SWAPPED = np.array([2, 1, 0, -1], np.int8)
 BINARY = {
@@ -50,7 +51,7 @@ def counting(genotypes: Genotypes, allele: Allele) -> Genotypes:
                 f"allele: {wrong.index[0]} has no allele {wanted[wrong.index[0]]!r}; it has "
                 f"{wrong['counted_allele'].iloc[0]!r} and {wrong['other_allele'].iloc[0]!r}."
             )
-    elif check_choice("allele", allele, ("counted", "other", "minor", "major")) in "minor major":
+    elif check_choice("allele", allele, RULES) in ("minor", "major"):
         none, _, two, _ = genotypes.counts().T
         swap = two > none if allele == "minor" else two < none
     else:
