@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from antloci.epistasis import GENNClassifier, simulate
+from antloci.epistasis.genn import evolve_network
 from benchmarks.harness import Target
 
 MODELS = {"XOR": simulate.xor(), "ZZ": simulate.zz()}
@@ -70,3 +71,21 @@ def default_power(sizes, count):
         gap <= 2,
     )
     yield table
+
+
+def search_power(method, model, n_snps, count, population, generations):
+    """Return percentages for the paper's methods, over `count` data sets."""
+    fits = []
+    for seed, data in data_sets(model, n_snps, count):
+        sizes = {"population": population, "generations": generations}
+        result = evolve_network(data.genotypes, method=method, seed=seed, threads=1, **sizes)
+        causal, sets = set(data.causal), [set(snps) for snps in result.folds["snps"]]
+        fits.append(
+            {
+                "Exact": set(result.snps) == causal,
+                "Exact, by test error": sets[result.folds["held_out_accuracy"].argmax()] == causal,
+                "Folds with both SNPs": np.mean([snps >= causal for snps in sets]),
+                "Held-out accuracy": result.accuracy,
+            }
+        )
+    return dict(100 * pd.DataFrame(fits).mean())

@@ -132,9 +132,9 @@ class GENNClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             threads=threads,
             **options,
         )
-        control_and_case = labels.iloc[[np.argmax(status == 0), np.argmax(status == 1)], 0].tolist()
-        self.classes_ = np.sort(np.array(control_and_case))
-        self._case_is_first = bool(self.classes_[0] == np.array(control_and_case)[1])
+        control_and_case = np.array([labels[status == kind].iat[0, 0] for kind in (0, 1)])
+        self.classes_ = np.sort(control_and_case)
+        self._case_is_first = bool(self.classes_[0] == control_and_case[1])
         self._fitted_snps = data.snps[["counted_allele", "other_allele"]]
         self.n_features_in_ = data.n_snps
         self.network_, self.snps_ = self.result_.network, self.result_.snps

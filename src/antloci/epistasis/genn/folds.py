@@ -57,7 +57,9 @@ class Outcome(NamedTuple):
     def of(cls, arrays: tuple[AnyArray, ...]) -> Outcome:
         """Undo `arrays`."""
         operations, first_input, sources, weights, bias, history, occurrences, evaluations = arrays
-        program = Program(*map(np.array, (operations, first_input, sources, weights)), float(bias))
+        program = Program(
+            operations.copy(), first_input.copy(), sources.copy(), weights.copy(), float(bias)
+        )
         return cls(program, history, occurrences, int(evaluations))
 
 

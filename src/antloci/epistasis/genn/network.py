@@ -45,7 +45,8 @@ def padded(columns: list[FloatArray], length: int) -> FloatArray:
 def risks(program: Program, columns: list[FloatArray], length: int) -> FloatArray:
     """Return a network's output, given a column for each variable that it reads, in order."""
     local = program.reading(program.variables())
-    return 1 / (1 + np.exp(-kernels.totals(Context(), local, padded(columns, length))[:length]))
+    totals = kernels.totals(Context(), local, padded(columns, length))[:length]
+    return np.asarray(1 / (1 + np.exp(-totals)))
 
 
 @dataclass(frozen=True, repr=False)

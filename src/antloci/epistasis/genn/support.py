@@ -140,7 +140,7 @@ class Support:
         if model not in self._fits:
             terms = terms_of(self.cohort, model)
             cells = self.training.cells(sorted(term[0] for term in terms if len(term) == 1))
-            products = {
+            products: dict[tuple[int, ...], FloatArray] = {
                 (v,): column for v, column in zip(cells.variables, cells.columns, strict=True)
             }
             for term in terms[len(products) :]:
