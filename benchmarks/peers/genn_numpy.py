@@ -1,57 +1,72 @@
-"""CPU time on one thread, for 1,000 samples. A network that was remembered is not counted.
+"""CPU time on one thread, for 1,000 samples.
 
-Our time is all of `evolve_network`: breeding, mapping, compiling and scoring. NumPy's is only its
-forward pass and accuracy, in single precision over all samples at once, on ready-parsed networks
-that evolve from the same grammar and settings. The pair scans are the eleven that a default fit
-makes: one in each training fold, and one of all samples.
+Both sides score the same distinct networks, from one run of evolution or of random search. Our
+time includes compiling each sentence.
+NumPy's is its forward pass and accuracy on parsed networks, in single precision over all samples
+at once. "A whole fit" adds breeding, mapping and the rest of `evolve_network`. The pair scans are
+the eleven that a default fit makes: one in each training fold, and one of all samples.
 """
 
 import time
 
 import numpy as np
+import pandas as pd
 
 from antloci._kernels.base import Context
+from antloci._kernels.genn import Fitness
+from antloci._kernels.grammar import PythonScore
 from antloci.epistasis import simulate
-from antloci.epistasis.genn import GRAMMAR, evolve_network
+from antloci.epistasis.genn import evolve_network
+from antloci.epistasis.genn.cohort import Cohort
+from antloci.epistasis.genn.language import read_language
 from antloci.epistasis.interactions import leading_sets
-from antloci.search import Grammar, GrammaticalEvolution
+from antloci.search import GrammaticalEvolution
 from benchmarks.harness import Target, best_seconds
 from tests.oracles import genn as oracle
 
 TITLE = "GENN: speed"
 
 
-def numpy_rate(data, method):
-    values = oracle.variables(data.genotypes.calls).astype(np.float32)
-    is_case, networks = data.status.to_numpy() == 1, []
+def evolved_sentences(n_variables, fitness, random_search):
+    """Return the distinct sentences of one run with the paper's settings, as terminals and text."""
+    language, context, seen = read_language(None, n_variables), Context(), {}
+    texts = [*language.grammar.words, *(f"x{number}" for number in range(n_variables))]
 
-    def accuracy(network):
-        return np.count_nonzero((oracle.total(network, values) > 1e-4) == is_case) / len(is_case)
+    def score(terminals):
+        text = " ".join(texts[terminal] for terminal in terminals)
+        seen[text] = np.array(terminals, np.int32)
+        return fitness.of(seen[text], np.array([len(terminals)]))[0]
 
-    def score(sentence):
-        networks.append(oracle.parse(sentence))
-        return accuracy(networks[-1])
-
-    grammar = Grammar(GRAMMAR, {"variable": [f"x{number}" for number in range(len(values))]})
-    with np.errstate(all="ignore"):
-        GrammaticalEvolution(grammar, islands=2, random_search=method == "random").run(
-            score, seed=1
-        )
-        return len(networks) / best_seconds(lambda: [accuracy(network) for network in networks])
+    search = GrammaticalEvolution(language.grammar, full_trees=True, random_search=random_search)
+    search.search(context, PythonScore(context, score), 15 if random_search else 50, seed=1)
+    return list(seen.values()), list(seen)
 
 
 def scoring(method, missing):
-    data, results = simulate.case_control(simulate.zz(), 50, missing=missing, seed=1), []
-    seconds = best_seconds(
-        lambda: results.append(
-            evolve_network(data.genotypes, method=method, generations=50, seed=1, threads=1)
-        )
+    data = simulate.case_control(simulate.zz(), 50, missing=missing, seed=1)
+    values, status = oracle.variables(data.genotypes.calls), data.status.to_numpy(np.int32)
+    cohort, language = (
+        Cohort.of(data.genotypes, pd.DataFrame(), []),
+        read_language(None, len(values)),
     )
-    ours, theirs = results[0].evaluations / seconds, numpy_rate(data, method)
+    fitness = Fitness(Context(), cohort, language, status, True, 0, 0)
+    terminals, texts = evolved_sentences(len(values), fitness, method == "random")
+    networks, values, is_case = [*map(oracle.parse, texts)], values.astype(np.float32), status == 1
+
+    @np.errstate(all="ignore")
+    def with_numpy():
+        return [np.count_nonzero((oracle.total(n, values) > 1e-4) == is_case) for n in networks]
+
+    joined, lengths = np.concatenate(terminals), np.array([*map(len, terminals)])
+    ours = len(texts) / best_seconds(lambda: fitness.of(joined, lengths), 10)
+    theirs = len(texts) / best_seconds(with_numpy)
+    started = time.process_time()
+    whole = evolve_network(data.genotypes, method=method, generations=50, seed=1, threads=1)
+    in_a_fit = whole.evaluations / (time.process_time() - started)
     return Target(
         f"Networks scored a second: {method}, {missing:.0%} of calls missing",
         "20x NumPy",
-        f"{ours / theirs:.1f}x ({ours:,.0f} against {theirs:,.0f})",
+        f"{ours / theirs:.1f}x ({ours:,.0f} against {theirs:,.0f}; {in_a_fit:,.0f} in a whole fit)",
         ours >= 20 * theirs,
     )
 

@@ -73,11 +73,11 @@ def default_power(sizes, count):
     yield table
 
 
-def search_power(method, model, n_snps, count, population, generations):
+def search_power(method, model, n_snps, count, population, generations, full_trees=True):
     """Return percentages for the paper's methods, over `count` data sets."""
     fits = []
     for seed, data in data_sets(model, n_snps, count):
-        sizes = {"population": population, "generations": generations}
+        sizes = {"population": population, "generations": generations, "full_trees": full_trees}
         result = evolve_network(data.genotypes, method=method, seed=seed, threads=1, **sizes)
         causal, sets = set(data.causal), [set(snps) for snps in result.folds["snps"]]
         fits.append(

@@ -1,14 +1,13 @@
-"""The percentage of 10 data sets of 25 SNPs in which the published form chose exactly the true
+"""The percentage of 8 data sets of 25 SNPs in which the published form chose exactly the true
 pair, by generations (rows) and by the population of each of two islands (columns). The paper used
 100 data sets, and does not give its grammar or its number of islands."""
 
 import pandas as pd
 
-from benchmarks.harness import Target
 from benchmarks.studies._genn import MODELS, search_power
 
 TITLE = "GENN: the paper's Table 2"
-POPULATIONS, GENERATIONS, DATA_SETS = (10, 20, 50, 100, 200, 500), (10, 20, 50, 100), 10
+POPULATIONS, GENERATIONS, DATA_SETS = (10, 20, 50, 100, 200, 500), (10, 20, 50, 100), 8
 
 
 def measure():
@@ -21,8 +20,4 @@ def measure():
         for model in MODELS
         for generations in GENERATIONS
     ]
-    table = pd.DataFrame(rows)
-    ample = table.loc[table["Generations"] >= 50, [200, 500]].to_numpy()
-    measured = f"{ample.mean():.0f}% from 200 genomes and 50 generations up (the paper: 100%)"
-    yield Target("GENN's Table 2", "redone, and reported as measured", measured, True)
-    yield table
+    yield pd.DataFrame(rows)

@@ -3,7 +3,7 @@
 #include "epistasis/genn/cohort.h"
 
 /* In the time that one input takes on one block of samples. */
-static const double COUNTING_A_CELL = 0.12, SIGMOID = 5;
+static const double COUNTING_A_CELL = 0.12, SIGMOID = 4;
 
 antloci_status antloci_fitness_init(const antloci_context *context, antloci_fitness *fitness,
                                     antloci_arena *arena, const int32_t *status)

@@ -60,6 +60,7 @@ typedef struct antloci_evolution_options {
     int32_t min_size, max_size; /* codons */
     int32_t wraps;
     int32_t depth;         /* of the deepest initial derivation, in rules */
+    int32_t full_trees;    /* nonzero: all go that deep; zero: ramped half-and-half */
     int32_t random_search; /* nonzero: initialise every generation afresh */
     /* Optional, n_favoured x favoured_width terminals, padded with -1. An initial genome for each
      * row takes only these from any list that holds one of them. Rows are dealt to the islands. */

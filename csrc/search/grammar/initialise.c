@@ -1,5 +1,5 @@
-/* Sensible initialisation: derive a sentence at random, and write the codons that spell it. Depths
- * are ramped, and half of the derivations recurse for as long as they may. */
+/* Sensible initialisation: derive a sentence at random, and write the codons that spell it. Unless
+ * all trees are to be full, depths are ramped and half of the trees recurse as long as they may. */
 #include "search/grammar/grammar.h"
 
 typedef struct derivation {
@@ -80,6 +80,10 @@ void antloci_initialise(const antloci_rules *rules, const antloci_evolution_opti
     int32_t depth = least.depth + (int32_t)antloci_random_below(random, (uint32_t)ramp + 1);
     derivation tree = {rules, random, (int)antloci_random_below(random, 2),
                        options->max_size - least.codons};
+    if (options->full_trees) {
+        depth = least.depth + ramp;
+        tree.is_full = 1;
+    }
     genome->size = 0;
     stack[0] = (antloci_pending){&start, &start + 1};
     for (int32_t level = 0, symbols = 1; level >= 0 && symbols < ANTLOCI_MAX_SYMBOLS;) {

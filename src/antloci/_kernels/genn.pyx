@@ -145,8 +145,15 @@ cdef class Fitness(Score):
     def __dealloc__(self):
         antloci_arena_free(&self.arena)
 
-    def __call__(self, const int32_t[::1] terminals):
-        return antloci_network_fitness(&self.c, &terminals[0], terminals.shape[0], 0)
+    def of(self, const int32_t[::1] terminals, const int64_t[::1] lengths):
+        """Score sentences that lie end to end, outside evolution."""
+        scores = np.empty(lengths.shape[0])
+        cdef double[::1] out = scores
+        cdef const int32_t *sentence = &terminals[0]
+        for place in range(lengths.shape[0]):
+            out[place] = antloci_network_fitness(&self.c, sentence, lengths[place], 0)
+            sentence += lengths[place]
+        return scores
 
 
 def compile_network(language, const int32_t[::1] terminals):

@@ -30,7 +30,7 @@ cdef extern from "antloci/evolution.h" nogil:
         uint64_t seed
         int32_t population, generations, islands, migration
         double crossover, mutation
-        int32_t selection, tournament, min_size, max_size, wraps, depth, random_search
+        int32_t selection, tournament, min_size, max_size, wraps, depth, full_trees, random_search
         const int32_t *favoured
         int32_t n_favoured, favoured_width
 
@@ -137,6 +137,7 @@ def evolve(
         max_size=settings["max_size"],
         wraps=settings["wraps"],
         depth=settings["depth"],
+        full_trees=settings["full_trees"],
         random_search=settings["random_search"],
         favoured=&favoured[0, 0],
         n_favoured=favoured.shape[0],

@@ -30,6 +30,11 @@ if TYPE_CHECKING:
     default="tournament",
     help="How parents are chosen.",
 )
+@click.option(
+    "--full-trees/--no-full-trees",
+    default=None,
+    help="Start from large networks only.  [default: unless the method is auto]",
+)
 @click.option("--folds", default=10, help="Parts of the cross-validation.")
 @click.option(
     "--scan-triples/--no-scan-triples",

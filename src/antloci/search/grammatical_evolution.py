@@ -120,6 +120,9 @@ class GrammaticalEvolution:
         How often a genome may be read again from its start. One that still runs out is invalid.
     depth
         The first genomes spell derivations of at most this many levels of rules.
+    full_trees
+        Make every first derivation recurse to that depth. Otherwise depths are ramped, and half of
+        the derivations may stop early.
     random_search
         Start afresh in every generation: the control that evolution should beat.
 
@@ -145,6 +148,7 @@ class GrammaticalEvolution:
     max_size: int = 1000
     wraps: int = 2
     depth: int = 10
+    full_trees: bool = False
     random_search: bool = False
 
     def __post_init__(self) -> None:
@@ -243,11 +247,12 @@ class GrammaticalEvolution:
             "crossover": check_number("crossover", self.crossover, 0, 1),
             "mutation": check_number("mutation", self.mutation, 0, 1),
             "selection": SELECTIONS.index(check_choice("selection", self.selection, SELECTIONS)),
-            "tournament": check_count("tournament", self.tournament, 1, population),
+            "tournament": check_count("tournament", self.tournament, 1, 1000),
             "min_size": check_count("min_size", self.min_size, 1, max_size),
             "max_size": max_size,
             "wraps": check_count("wraps", self.wraps, 0, MAX_WRAPS),
             "depth": check_count("depth", self.depth, 1, 10**6),
+            "full_trees": bool(self.full_trees),
             "random_search": bool(self.random_search),
         }
 

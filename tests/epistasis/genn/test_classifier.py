@@ -156,7 +156,11 @@ def test_published_evolution_enriches_the_causal_snps_and_random_search_does_not
     def share(result):
         return result.occurrences[causal].iloc[-1].sum() / result.occurrences.iloc[-1].sum()
 
-    assert share(control) == pytest.approx(2 / 12, abs=0.03) and share(evolved) > 0.3
+    assert share(control) == pytest.approx(2 / 12, abs=0.03)
+    assert share(evolved) > 1.5 * share(control)
+    assert (
+        evolved.history["effective_size"].iloc[-1] < control.history["effective_size"].iloc[-1] / 2
+    )
     assert evolved.history["total_size"].iloc[-1] > 2 * control.history["total_size"].iloc[-1]
     assert set(evolved.snps) >= set(causal)
 

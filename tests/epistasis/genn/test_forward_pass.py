@@ -28,6 +28,11 @@ def simulate(random, samples, snps, missing, covariates):
     return cohort, np.vstack([oracle.variables(calls), extras.T]), status
 
 
+def score(fitness, language, genome):
+    terminals, _ = map_genome(language.grammar.tables, genome, 9)
+    return fitness.of(terminals, np.array([len(terminals)]))[0]
+
+
 @settings(max_examples=150)
 @given(
     st.integers(0, 2**32),
@@ -54,7 +59,7 @@ def test_random_genomes_agree_with_the_oracle(seed, samples, snps, missing, cova
     if balanced:
         shares = sum((status == class_) / (status == class_).sum() for class_ in (0, 1)) / 2
     too_close = shares @ (np.abs(totals) < 1e-5)  # Single precision may call these either way.
-    assert fitness(map_genome(language.grammar.tables, genome, 0)[0]) == pytest.approx(
+    assert score(fitness, language, genome) == pytest.approx(
         shares @ ((totals > 0) == status), abs=too_close + 1e-12
     )
 
@@ -72,8 +77,7 @@ def test_a_network_that_overflows_has_no_fitness(sentence):
     language = read_language(f"<s> ::= {sentence} | add(1 <variable>)", len(values))
     fitness = kernels.Fitness(Context(), cohort, language, status, True, 0, 0)
     broken, sound = (
-        fitness(map_genome(language.grammar.tables, np.array([first, 0, 1], np.uint8), 9)[0])
-        for first in (0, 1)
+        score(fitness, language, np.array([first, 0, 1], np.uint8)) for first in (0, 1)
     )
     assert np.isnan(broken) and 0.4 < sound < 0.6
 

@@ -11,7 +11,7 @@ def prepare(folder: Path, seed: int) -> Part:
     path = folder / "genotypes.bed"
     data.genotypes.write_bed(path)
     return Part(
-        ["genn", str(path)],
+        ["genn", str(path), "--folds", "5"],
         f"{data.causal[0]} x {data.causal[1]}, among 300 SNPs; neither has an effect alone",
         lambda report: set(report.table.query("in_network")["snp"]) == set(data.causal),
     )

@@ -43,6 +43,9 @@ class GENNClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         Populations that pass on their best every 25 generations.
     selection
         "tournament", "rank", "roulette" or "uniform".
+    full_trees
+        Start from large networks only, which evolution then trims, as the paper describes. False
+        mixes in small ones. None is False for "auto", and otherwise True.
     folds
         Parts of the cross-validation that measures accuracy and agreement.
     scan_triples
@@ -86,6 +89,7 @@ class GENNClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         generations: int | None = None,
         islands: int = 2,
         selection: str = "tournament",
+        full_trees: bool | None = None,
         folds: int = 10,
         scan_triples: bool | None = None,
         balanced: bool = True,
@@ -99,6 +103,7 @@ class GENNClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.generations = generations
         self.islands = islands
         self.selection = selection
+        self.full_trees = full_trees
         self.folds = folds
         self.scan_triples = scan_triples
         self.balanced = balanced

@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 import math
 from collections import Counter
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -39,6 +40,8 @@ log = logging.getLogger(__name__)
 
 METHODS = ("auto", "published", "random")
 MAX_FOLDS = 1000
+# At the paper's rate of mutation, the seeded SNPs are lost within a few generations.
+GENTLE_BREEDING: dict[str, Any] = {"mutation": 0.003, "tournament": 4}
 # Triples are scanned among this many SNPs, and among more while triples x samples is within this.
 TRIPLE_SNPS, TRIPLE_WORK = 100, 2e9
 # Past either of these, a fold has enough work for all threads: pairs or genomes, times samples.
@@ -56,6 +59,7 @@ def evolve_network(
     generations: int | None = None,
     islands: int = 2,
     selection: str = "tournament",
+    full_trees: bool | None = None,
     folds: int = 10,
     scan_triples: bool | None = None,
     balanced: bool = True,
@@ -90,7 +94,9 @@ def evolve_network(
         sizes[0] if population is None else population,
         islands=islands,
         selection=selection,
+        full_trees=not guided if full_trees is None else full_trees,
         random_search=method == "random",
+        **(GENTLE_BREEDING if guided else {}),
     )
     if scan_triples is None:
         scan_triples = n_snps <= TRIPLE_SNPS or math.comb(n_snps, 3) * n_samples <= TRIPLE_WORK
