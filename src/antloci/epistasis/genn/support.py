@@ -61,7 +61,7 @@ class Support:
 
         singles = self._leading_singles()
         # A SNP with an effect of its own would lift every set that holds it to the top.
-        has_main_effect = self._best(singles) is not None
+        has_main_effect = self._is_supported(self._ranked(singles))
         test = "interaction" if has_main_effect else "joint"
         self.pairs = self._scan(2, test)
         self._waiting = [*singles, *self.pairs, *(self._scan(3, test) if scan_triples else [])]
@@ -75,15 +75,20 @@ class Support:
 
     def consider(self, nominated: Iterable[Factors]) -> None:
         """Add the supported sets among these, and any that they bring to light."""
-        fresh = [factors for factors in nominated if 0 < len(factors) <= MAX_ORDER]
-        self._waiting += fresh
-        while len(self.factors) < MAX_SNPS and (best := self._best(self._waiting)):
+        self._waiting += [factors for factors in nominated if 0 < len(factors) <= MAX_ORDER]
+        while len(self.factors) < MAX_SNPS and self._is_supported(
+            ranked := self._ranked(self._waiting)
+        ):
+            best = ranked[0][1]
+            if self.model:  # A set that is still no better than chance is not tried again.
+                self._waiting = [factors for surprise, factors in ranked if surprise > 0]
             self._accepted.add(best)
             self.model |= {best}
-            self._drop_passengers()
+            self._drop_passengers(best)
             kept = best & self.factors
             anchors = {kept, *(frozenset([factor]) for factor in kept)}
             self._waiting += self._leading_singles() + self._extended(sorted(anchors, key=sorted))
+        self._drop_passengers(self.factors)
 
     def _scan(self, order: int, test: str) -> list[Factors]:
         """Return the best sets, and the next best that share no SNP with a better one."""
@@ -158,26 +163,33 @@ class Support:
         df = max(1, round(new.df - old.df))
         return float(evidence(max(0, old.loss - new.loss), df)) - math.log(n_sets)
 
-    def _best(self, candidates: list[Factors]) -> Factors | None:
+    def _ranked(self, candidates: list[Factors]) -> list[tuple[float, Factors]]:
+        """Return the surprise of adding each new set, the largest first."""
         known = self.factors | set(self.cohort.covariate_factors)
-        best, most = None, -math.log(FURTHER_LEVEL if self.model else FIRST_LEVEL)
+        ranked = []
         for factors in dict.fromkeys(candidates):
             if factors in self._accepted or any(factors <= held for held in self.model):
                 continue
             n_sets = math.comb(self.cohort.n_snps, len(factors - known))
             n_sets *= math.comb(len(known), len(factors & known))
-            if (surprise := self._surprise(self.model | {factors}, self.model, n_sets)) > most:
-                best, most = factors, surprise
-        return best
+            ranked.append((self._surprise(self.model | {factors}, self.model, n_sets), factors))
+        return sorted(ranked, key=lambda item: -item[0])
 
-    def _drop_passengers(self) -> None:
+    def _is_supported(self, ranked: list[tuple[float, Factors]]) -> bool:
+        level = FURTHER_LEVEL if self.model else FIRST_LEVEL
+        return bool(ranked) and ranked[0][0] > -math.log(level)
+
+    def _drop_passengers(self, suspects: Factors) -> None:
         """Remove SNPs that came in with a stronger one, or that a later one explains."""
         n_snps = self.cohort.n_snps
-        while len(snps := sorted(f for f in self.factors if f < n_snps)) > 1:
-            without = [frozenset(held - {snp} for held in self.model) for snp in snps]
+        while len(snps := {f for f in self.factors if f < n_snps}) > 1 and snps & suspects:
+            without = [
+                frozenset(held - {snp} for held in self.model) - {frozenset()}
+                for snp in sorted(snps & suspects)
+            ]
             rest = min(without, key=lambda model: self._surprise(self.model, model, n_snps))
             is_needed = self._surprise(self.model, rest, n_snps) > -math.log(STAYING_LEVEL)
             alone = self._surprise(rest, frozenset(), math.comb(n_snps, len(snps) - 1))
             if is_needed or alone < -math.log(FIRST_LEVEL):
                 return
-            self.model = rest - {frozenset()}
+            self.model = rest
