@@ -65,6 +65,12 @@ def test_accuracy_is_the_best_possible_and_is_reported_fairly(controls):
     assert 1 - model.prediction_error_ == pytest.approx(best, abs=3 * model.result_.standard_error)
 
 
+def test_three_dominant_snps_get_the_true_rule():
+    is_risky = (COPIES > 0).all(axis=0)
+    data = simulate.case_control(0.03 + 0.4 * is_risky, 3, 1000, 1000, frequency=0.4, seed=1)
+    assert (quick().fit(data.genotypes).predict(COPIES.reshape(3, 27).T) == is_risky.ravel()).all()
+
+
 def test_without_balancing_the_output_is_the_studys_own_probability():
     data = simulate.case_control([0.1, 0.2, 0.4], 5, cases=300, controls=1200, seed=1)
     risk = quick(balanced=False).fit(data.genotypes).predict_proba(data.genotypes)[:, 1]

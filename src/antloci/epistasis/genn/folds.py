@@ -16,7 +16,7 @@ from antloci.epistasis.genn.cohort import Cohort, Training
 from antloci.epistasis.genn.language import Language
 from antloci.epistasis.genn.nodes import Program
 from antloci.epistasis.genn.support import Support, terms_of
-from antloci.epistasis.genn.tuning import adapt, assemble, refine
+from antloci.epistasis.genn.tuning import adapt, assemble, gate, refine
 from antloci.search.grammatical_evolution import Evolved, GrammaticalEvolution
 
 # The fitness that a SNP and an input cost by default, in standard errors of an accuracy.
@@ -110,7 +110,11 @@ def _guided_network(
     support.consider([frozenset(map(cohort.factor_of, champion.variables()))])
 
     allowed = cohort.variables_of(support.factors | set(cohort.covariate_factors))
-    rivals = [adapt(champion, allowed), assemble(terms_of(cohort, support.model), training)]
+    rivals = [assemble(terms_of(cohort, support.model), training), adapt(champion, allowed)]
+    if any(len(factors) > 1 for factors in support.model):
+        widest = sorted(sorted(s) for s in support.model if not any(s < t for t in support.model))
+        if max(support.factors) < cohort.n_snps:
+            rivals += [gate(widest, training, sign) for sign in (1, -1)]
     best = refine(context, training, rivals)
     bias = best.bias if len(best.sources) else training.log_odds
     return best._replace(bias=bias - plan.balanced * training.log_odds), evolved

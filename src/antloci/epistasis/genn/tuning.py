@@ -18,6 +18,7 @@ RIDGE = 0.05
 # The deviance that an input must save: as a term of a sum, and as a factor of a product.
 TERM_COST, FACTOR_COST = 3.0, 0.5
 CLEARLY_NEEDED = 20.0  # a Wald statistic above which removal is not even tried
+HOPELESS = 40.0  # a network this far behind in deviance is not tuned further
 ADD = OPERATIONS.index("add")
 
 
@@ -68,6 +69,29 @@ def assemble(terms: list[tuple[int, ...]], training: Training) -> Program:
 
     inputs = tuple(Input(0, term[0] if len(term) == 1 else product(term)) for term in terms)
     return Program.of(Node("add", inputs), training.log_odds)
+
+
+def gate(sets: list[list[int]], training: Training, sign: int) -> Program:
+    """Return a network in which each set of SNPs acts when all its genotypes are risky.
+
+    That is how dominant and recessive SNPs commonly interact, and a sum of products needs many
+    weights to say it. With `sign` -1, a set acts when all its genotypes are protective.
+    """
+
+    def opens(snp: int) -> Input:
+        calls, outcome = training.calls(snp), training.outcome
+        excess = np.bincount(calls, outcome - outcome.mean(), 4) / (np.bincount(calls, None, 4) + 5)
+        low, middle, high = (sign * 5 * excess[:3] / (np.ptp(excess[:3]) or 1)).tolist()
+        inputs = Input((high - low) / 2, 2 * snp), Input((2 * middle - low - high) / 6, 2 * snp + 1)
+        return Input(1, Node("add", inputs))
+
+    cohort = training.cohort
+    alone = [*cohort.covariate_factors, *(snps[0] for snps in sets if len(snps) == 1)]
+    inputs = [Input(0, variable) for variable in cohort.variables_of(alone)]
+    inputs += [
+        Input(0, Node("multiply", tuple(map(opens, snps)))) for snps in sets if len(snps) > 1
+    ]
+    return Program.of(Node("add", tuple(inputs)), training.log_odds)
 
 
 def adapt(evolved: Program, allowed: Collection[int]) -> Program:
@@ -154,6 +178,8 @@ def refine(context: Context, training: Training, rivals: list[Program]) -> Progr
     finished = []
     for rival in rivals:
         outer = _prune(context, rival.reading(variables), cells, _output_weights)
+        if finished and outer.loss > min(map(_cost, finished)) + HOPELESS:
+            continue
         finished.append(_prune(context, outer.program, cells, _every_weight))
     best = min(finished, key=_cost).program
     sources = [source if source < 0 else variables[source] for source in best.sources.tolist()]
