@@ -1,6 +1,7 @@
 """The paper's simulated studies, for the GENN modules."""
 
 import itertools
+import sys
 
 import numpy as np
 import pandas as pd
@@ -54,6 +55,7 @@ def default_power(sizes, count):
         rows.append(
             (n_snps, model, exact.mean(), best, accuracy.mean(), accuracy.min(), reported.mean())
         )
+        print(*rows[-1], file=sys.stderr)
     columns = ["SNPs", "Model", "Exact, %", "Best possible", "New samples", "Worst", "Reported"]
     table = pd.DataFrame(rows, columns=columns)
     job = f"GENN, {' and '.join(f'{size:,}' for size in sizes)} SNPs"
@@ -88,4 +90,6 @@ def search_power(method, model, n_snps, count, population, generations, full_tre
                 "Held-out accuracy": result.accuracy,
             }
         )
-    return dict(100 * pd.DataFrame(fits).mean())
+    means = (100 * pd.DataFrame(fits).mean()).to_dict()
+    print(method, model, n_snps, sizes, means, file=sys.stderr)
+    return means

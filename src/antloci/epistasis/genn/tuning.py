@@ -175,7 +175,7 @@ def refine(context: Context, training: Training, rivals: list[Program]) -> Progr
     """Tune and prune each network, and return the one with the best fit for its size."""
     variables = sorted({variable for rival in rivals for variable in rival.variables()})
     cells = training.cells(variables)
-    finished = []
+    finished: list[Tuned] = []
     for rival in rivals:
         outer = _prune(context, rival.reading(variables), cells, _output_weights)
         if finished and outer.loss > min(map(_cost, finished)) + HOPELESS:
