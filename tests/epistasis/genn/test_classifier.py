@@ -259,6 +259,14 @@ def test_any_small_input_gives_a_result_or_an_input_error(
         assert model.predict_proba(genotypes, covariates).sum(axis=1) == pytest.approx(1)
 
 
+@pytest.mark.parametrize(
+    "option", [{"method": "best"}, {"folds": 1}, {"balanced": "no"}, {"generations": 10**9}]
+)
+def test_bad_options_are_named(xor, option):
+    with pytest.raises(InputError, match=next(iter(option))):
+        quick(**option).fit(xor.genotypes)
+
+
 def test_more_than_65535_samples():
     data = simulate.case_control(simulate.xor(), 3, 70_000, 70_000, seed=1)
     model = quick(folds=2, population=20, generations=2).fit(data.genotypes)

@@ -114,30 +114,30 @@ class GENNClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit(
         self,
-        X: GenotypeData,
-        y: SampleValues = "status",
+        genotypes: GenotypeData,
+        status: SampleValues = "status",
         covariates: SampleValues | None = None,
         strata: SampleValues | None = None,
     ) -> Self:
-        """Evolve the network for genotypes `X` and status `y`.
+        """Evolve the network that predicts `status` from `genotypes`.
 
         Covariates, and an indicator for each stratum, are further inputs that the network may use.
         """
-        data = genotypes_beside(X, y, covariates, strata)
-        labels = sample_columns(data, y, "status")
-        status = as_status(labels)
+        data = genotypes_beside(genotypes, status, covariates, strata)
+        labels = sample_columns(data, status, "status")
+        outcome = as_status(labels)
         options = self.get_params()
         seed, threads = options.pop("random_state"), options.pop("n_jobs")
         self.result_ = evolve_network(
             data,
-            np.where(status < 0, np.nan, status),
+            np.where(outcome < 0, np.nan, outcome),
             covariates=covariates,
             strata=strata,
             seed=seed,
             threads=threads,
             **options,
         )
-        control_and_case = np.array([labels[status == kind].iat[0, 0] for kind in (0, 1)])
+        control_and_case = np.array([labels[outcome == kind].iat[0, 0] for kind in (0, 1)])
         self.classes_ = np.sort(control_and_case)
         self._case_is_first = bool(self.classes_[0] == control_and_case[1])
         self._fitted_snps = data.snps[["counted_allele", "other_allele"]]
@@ -149,25 +149,25 @@ class GENNClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def predict_proba(
         self,
-        X: GenotypeData,
+        genotypes: GenotypeData,
         covariates: SampleValues | None = None,
         strata: SampleValues | None = None,
     ) -> FloatArray:
         """Return each sample's probability of each of `classes_`.
 
-        Covariates and strata need not be given if they are columns of `X`.
+        Covariates and strata need not be given if they are columns of `genotypes`.
         """
-        risk = self._risk(X, covariates, strata)
+        risk = self._risk(genotypes, covariates, strata)
         return np.column_stack([risk, 1 - risk] if self._case_is_first else [1 - risk, risk])
 
     def predict(
         self,
-        X: GenotypeData,
+        genotypes: GenotypeData,
         covariates: SampleValues | None = None,
         strata: SampleValues | None = None,
     ) -> AnyArray:
         """Return each sample's class, labelled as in `fit`. A risk above 0.5 is a case."""
-        is_case = self._risk(X, covariates, strata) > 0.5
+        is_case = self._risk(genotypes, covariates, strata) > 0.5
         return np.asarray(self.classes_[(is_case != self._case_is_first).astype(np.intp)])
 
     def _risk(self, genotypes: GenotypeData, covariates: object, strata: object) -> FloatArray:

@@ -81,6 +81,10 @@ def evolve_network(
     """
     guided = check_choice("method", method, METHODS) == "auto"
     seed, folds = resolve_seed(seed), check_count("folds", folds, 2, MAX_FOLDS)
+    flags = {"balanced": balanced, "scan_triples": scan_triples, "full_trees": full_trees}
+    for name, flag in flags.items():
+        if not isinstance(flag, bool | np.bool_ | None):
+            raise InputError(f"{name} must be True or False, not {flag!r}.")
     cohort, outcome = _cohort(genotypes, status, covariates, strata)
     n_snps, n_samples = cohort.n_snps, cohort.n_samples
 
