@@ -152,6 +152,7 @@ def test_files_as_people_save_them(write, tmp_path):
         write([[cell.replace(".", ",") for cell in row] for row in rows], "german.csv", ";"),
         write([["My cross"], [], *([*row, ""] for row in rows), []], "titled.csv"),
         write(zip(*rows, strict=True), "rotated.csv"),
+        write([[*row[3:], *row[:3]] for row in rows], "traits_last.csv"),
         write(numbered, "numbered.csv"),
     ]
     for path in paths:

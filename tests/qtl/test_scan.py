@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from antloci import Cross, InputError, qtl
 from antloci.core.permutation import permutation_orders
+from antloci.qtl.intervals import bayes_interval, lod_interval
 
 LOCI = [qtl.QTL(1, 22, 0.8, 0.4), qtl.QTL("X", 15, 1.0)]
 
@@ -71,6 +72,14 @@ def test_peaks_find_the_planted_qtl_and_agree_with_the_thresholds(cross):
             assert (row.p_adjusted <= alpha) == (row.lod > result.threshold(alpha, row.chromosome))
     assert result.threshold(0.05, "X") > result.threshold(0.05)
     assert repr(pickle.loads(pickle.dumps(result))) == repr(result)
+
+
+def test_intervals_weigh_positions_by_the_length_around_them():
+    # Likelihoods of 1, 100, 10 and 1 over widths of 2, 5, 14 and 20 hold 2, 500, 140 and 20.
+    lod, positions = np.array([0.0, 2, 1, 0]), np.array([0.0, 2, 10, 30])
+    assert bayes_interval(lod, positions, 0.75) == (1, 1)
+    assert bayes_interval(lod, positions, 0.96) == (1, 2)
+    assert lod_interval(lod, 0.5) == (0, 2)
 
 
 def test_a_binary_effect_is_the_log_odds_ratio():

@@ -15,8 +15,8 @@ def bayes_interval(lod: FloatArray, positions: FloatArray, coverage: float) -> t
     """Return the ends of the likeliest positions that together hold `coverage` of 10^LOD."""
     if positions[0] == positions[-1]:
         return 0, len(lod) - 1
-    edges = np.concatenate([positions[:1], (positions[1:] + positions[:-1]) / 2, positions[-1:]])
+    widths = np.gradient(positions)
     order = np.argsort(-lod, kind="stable")
-    held = np.cumsum((10 ** (lod - lod.max()) * np.diff(edges))[order])
+    held = np.cumsum((10 ** (lod - lod.max()) * widths)[order])
     inside = order[: np.searchsorted(held, coverage * held[-1]) + 1]
     return int(inside.min()), int(inside.max())

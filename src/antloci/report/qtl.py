@@ -103,8 +103,8 @@ def plan_report(plan: ExperimentPlan) -> Report:
         Section(
             "Power curves",
             "The share of simulated crosses in which the QTL's chromosome passed the genome-wide "
-            "threshold, with one standard error. The dashed line is the goal. Each row of the table "
-            "below is a fresh simulation of its size: position_sd is the error, in cM, with which "
+            "threshold, with one standard error. The dashed line is the goal. Each row below is "
+            "a fresh simulation of its size: position_sd is the error, in cM, with which "
             "a detected QTL is placed, and genotypes is individuals times markers.",
             plan.plot(),
         ),

@@ -32,7 +32,8 @@ def read_rqtl(
     table = _upright(read_table(path))
     chromosomes = table.text(0)
     has_chromosome, has_position = ~table.missing(0), ~table.missing(1)
-    has_chromosome[0] = has_position[0] = False
+    if header_key(chromosomes[0]) in CHROMOSOME_LABELS:
+        has_chromosome[0] = has_position[0] = False
     markers = has_chromosome & has_position
     placed = table.take([1], markers)
     if not markers.any() or not _holds_positions(table, placed, markers):
@@ -62,20 +63,21 @@ def _upright(table: Table) -> Table:
     for view in (table, table.transpose()):
         if view.shape[0] >= 4 and view.shape[1] >= 2:
             headed = view.with_header()
-            corner = headed.text(0, 0).item()
-            blank = headed.missing(slice(0, 2), 0)
-            starts_map = blank[0] or header_key(corner) in CHROMOSOME_LABELS
-            # In a rotated file, missing phenotypes can leave the same corner empty.
-            rotated = table.shape[1] > 3 and not table.codes[0, 1:3].any() and view is table
-            if starts_map and not rotated and not headed.missing(0).all():
+            blank = headed.missing(0)
+            labelled = header_key(headed.text(0, 0).item()) in CHROMOSOME_LABELS
+            # Read the wrong way round, the names are one phenotype's values or one marker's calls.
+            names = view.codes[0]
+            is_named = names[1:3].any() and 2 * len(np.unique(names)) > len(names)
+            if is_named and (labelled or blank.any()) and not blank.all():
                 return headed
     raise InputError(f"{table.path} does not hold a cross. {LAYOUT}")
 
 
 def _holds_positions(table: Table, placed: Table, markers: BoolArray) -> bool:
     """Tell a row of positions from a first individual, whose genotypes may be numbers too."""
-    corner = table.take([1], [0])
-    if not placed.is_numeric().any() or (corner.is_numeric() & ~corner.missing()).any():
+    phenotypes = table.take([1], table.missing(0))
+    filled = phenotypes.is_numeric() & ~phenotypes.missing()
+    if not placed.is_numeric().any() or filled[:, :1].any():
         return False
     is_like_calls = np.isin(placed.codes, table.codes[2:100, markers]).all()
     places = set(zip(table.codes[0, markers], placed.codes[0], strict=True))

@@ -16,7 +16,7 @@ GROUP_NAMES = ("female", "female of the reverse cross", "male", "individual of u
 # Each group's two genotypes: with the F1 mother's A allele, and with her B allele.
 X_GENOTYPES = np.array([[AA, AB], [AB, BB], [AA, BB], [MISSING, MISSING]], np.int8)
 
-SEX_CODES = {"f": 0, "female": 0, "females": 0, "0": 0, "m": 1, "male": 1, "males": 1, "1": 1}
+SEX_CODES = {"f": 0, "female": 0, "0": 0, "m": 1, "male": 1, "1": 1}
 DIRECTION_CODES = {"0": 0, "forward": 0, "1": 1, "reverse": 1}
 MOST_IMPOSSIBLE = 0.05  # of the X calls, before an assumed sex or direction is refused
 
@@ -62,14 +62,21 @@ def _readings(
     place = next((i for i, key in enumerate(phenotypes) if str(key).lower() == name), None)
     if place is None or (column := phenotypes.iloc[:, place]).isna().all():
         return [np.zeros(len(phenotypes)), np.ones(len(phenotypes))], False
-    texts = column.astype(str).str.strip().str.lower().str.removesuffix(".0").where(column.notna())
+    texts = (
+        column.astype(str)
+        .str.strip()
+        .str.lower()
+        .str.replace(r"\.0*$", "", regex=True)
+        .where(column.notna())
+    )
     texts = texts.mask(texts.isin(["u", "unknown", "?"]))
     seen = sorted(texts.dropna().unique())
     in_words = set(seen) <= set(codes) - {"0", "1"}
     if not set(seen) <= set(codes):
         if len(seen) > 2:
             raise InputError(
-                f"The column {name!r} holds {listing(seen)}. Write it as {listing(codes, 8)}."
+                f"The column {name!r} holds {listing(seen)}. Write sex as female or male, "
+                "and pgm as 0 or 1."
             )
         codes = {text: code for code, text in enumerate(seen)}
     values = np.asarray(texts.map(codes).astype(float), np.float64)

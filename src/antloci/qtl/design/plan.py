@@ -101,7 +101,7 @@ class Search:
         """Measure the power of one size, with random numbers that no other trial used."""
         if individuals > MOST_INDIVIDUALS:
             raise InputError(
-                f"That power would take over {MOST_INDIVIDUALS:,} individuals at a spacing of "
+                f"Planning that would take crosses of over {MOST_INDIVIDUALS:,}, at a spacing of "
                 f"{self.experiment.spacing:g} cM. Plan for a larger QTL, or less power."
             )
         experiment = replace(self.experiment, individuals=max(FEWEST, math.ceil(individuals)))
@@ -158,8 +158,8 @@ class Search:
         if proposal is None:
             rough = _rough_size(self.experiment, self.goal, self.alpha)
             pilot = max(self.replicates // 5, 20)
-            for scale in (0.4, 0.7, 1.4):
-                self.simulate(min(scale * rough, max(rough, MOST_INDIVIDUALS)), pilot)
+            for scale in (1.4, 0.7, 0.4):  # The largest first, so that a refusal comes at once.
+                self.simulate(scale * rough, pilot)
             self.simulate(self.estimate(), self.replicates)
             proposal = self.estimate()
         margin = 2 * math.sqrt(self.goal * (1 - self.goal) / self.replicates)
