@@ -14,7 +14,7 @@ from antloci import qtl
 from benchmarks.harness import Target
 
 TITLE = "QTL experiment design"
-REPLICATES = 200
+REPLICATES = 400
 
 FACTORS = ([300, 600, 900], [5, 10], [0.2, 0.5, 0.8], [0.25, 0.5, 0.75], [0, 0.25, 0.5])
 # Table 2: a row for each offset; across, individuals, then additive share, then spacing.
