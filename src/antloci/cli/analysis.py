@@ -112,10 +112,11 @@ def _write(report: Report, record: dict[str, Any], stage: Path) -> None:
 def _print(report: Report, out: Path) -> None:
     from antloci.report.tables import display_rows
 
-    if len(report.table):
+    table = report.table if report.printed is None else report.printed
+    if len(table):
         click.echo(
             "\n"
-            + display_rows(report.table, PRINTED_ROWS, 12).to_string(
+            + display_rows(table, PRINTED_ROWS, 12).to_string(
                 index=False, max_colwidth=PRINTED_WIDTH
             )
         )

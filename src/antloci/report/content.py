@@ -36,6 +36,8 @@ class Report:
         Further CSV files, by file name.
     measures
         Numbers for run.json that the table does not hold, such as a threshold.
+    printed
+        What the terminal shows, where the first rows of `table` would say nothing.
     """
 
     title: str
@@ -44,3 +46,4 @@ class Report:
     sections: Sequence[Section] = ()
     tables: Mapping[str, pd.DataFrame] = field(default_factory=dict)
     measures: Mapping[str, object] = field(default_factory=dict)
+    printed: pd.DataFrame | None = None
