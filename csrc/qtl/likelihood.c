@@ -75,16 +75,14 @@ static void load_trait(worker *w, const double *trait, int64_t permutation)
     }
 }
 
-static double fit_position(worker *w, size_t position, double to_beat)
+static double fit_position(worker *w, size_t position)
 {
     antloci_mixture *m = &w->mixture;
     antloci_scan permuted = *m->scan;
     if (!w->varies)
         return 0;
     if (permuted.model->method == ANTLOCI_EM)
-        return ANTLOCI_DISPATCH(permuted.context, antloci_fit_mixture)(m, position,
-                                                                       to_beat * LOG_10) /
-               LOG_10;
+        return ANTLOCI_DISPATCH(permuted.context, antloci_fit_mixture)(m, position) / LOG_10;
     permuted.model = &w->model;
     size_t size = permuted.rank + permuted.terms;
     ANTLOCI_DISPATCH(permuted.context, antloci_position_basis)(&permuted, position, m->design);
@@ -100,7 +98,7 @@ static antloci_status scan_block(void *data, int64_t index, int thread)
     size_t first = (size_t)(index % work->blocks) * POSITIONS_TOGETHER;
     load_trait(work->workers + thread, work->traits + trait * work->scan->n, -1);
     for (size_t at = first; at < positions && at < first + POSITIONS_TOGETHER; at++)
-        work->lod[trait * positions + at] = fit_position(work->workers + thread, at, 0);
+        work->lod[trait * positions + at] = fit_position(work->workers + thread, at);
     return ANTLOCI_OK;
 }
 
@@ -112,11 +110,9 @@ static antloci_status scan_permutation(void *data, int64_t index, int thread)
     load_trait(work->workers + thread, work->traits + (size_t)(index / count) * scan->n,
                index % count);
     double best = 0;
-    /* Every sixteenth position first: a high LOD early on lets the other fits stop sooner. */
-    for (size_t start = 0; start < POSITIONS_TOGETHER; start++) {
-        for (size_t at = start; at < (size_t)scan->model->n_positions; at += POSITIONS_TOGETHER)
-            best = fmax(best, fit_position(work->workers + thread, at, best));
-        if (thread == 0 && antloci_poll(scan->context, -1))
+    for (size_t at = 0; at < (size_t)scan->model->n_positions; at++) {
+        best = fmax(best, fit_position(work->workers + thread, at));
+        if (thread == 0 && at % POSITIONS_TOGETHER == 0 && antloci_poll(scan->context, -1))
             atomic_store(&work->abandoned, 1);
         if (atomic_load(&work->abandoned))
             return ANTLOCI_CANCELLED;

@@ -19,9 +19,7 @@ typedef struct antloci_mixture {
 
 enum { MIXTURE_WORK = 14 };
 
-/* Returns the log of the likelihood ratio at a position. The fit stops early once it is clear that
- * this will stay below `to_beat`. */
-ANTLOCI_DECLARE_KERNEL(double, antloci_fit_mixture,
-                       (antloci_mixture * mixture, size_t position, double to_beat));
+/* Returns the log of the likelihood ratio at a position. */
+ANTLOCI_DECLARE_KERNEL(double, antloci_fit_mixture, (antloci_mixture * mixture, size_t position));
 
 #endif

@@ -1,5 +1,8 @@
 /* Each round weighs the states by how well they fit (the E step), and takes one Newton step on the
- * weighted model (the M step, which for a normal trait is exact). It starts from the null model. */
+ * weighted model (the M step, which for a normal trait is exact). It starts from the null model.
+ * A fit that looks hopeless still runs to the end: with a bimodal trait, EM can idle and then
+ * climb.
+ */
 #include "qtl/mixture.h"
 
 #include "base/vector_math.h"
@@ -126,7 +129,7 @@ static double step_share(const antloci_mixture *m, size_t states, double *work)
     return LONGEST_STEP / fmax(fmax(longest[0], longest[1]), fmax(longest[2], longest[3]));
 }
 
-double ANTLOCI_KERNEL(antloci_fit_mixture)(antloci_mixture *m, size_t position, double to_beat)
+double ANTLOCI_KERNEL(antloci_fit_mixture)(antloci_mixture *m, size_t position)
 {
     const antloci_scan *scan = m->scan;
     size_t length = scan->length, states = (size_t)scan->model->n_states;
@@ -154,8 +157,7 @@ double ANTLOCI_KERNEL(antloci_fit_mixture)(antloci_mixture *m, size_t position, 
         if (round > 1 && gain < last_gain) {
             /* Gains fall geometrically, which tells how much is still to come. */
             double to_come = gain * last_gain / (last_gain - gain);
-            if (to_come < CONVERGED ||
-                (gain < 0.5 * last_gain && best + 4 * to_come < 0.7 * to_beat))
+            if (to_come < CONVERGED)
                 break;
         }
         last_gain = gain;

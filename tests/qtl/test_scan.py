@@ -32,6 +32,15 @@ def test_maxima_are_those_of_scanning_each_permuted_trait(cross, method, binary)
     np.testing.assert_allclose(result.trait_scan().main_null.maxima, expected, atol=1e-4)
 
 
+def test_em_permutations_reach_the_mixtures_of_a_bimodal_trait():
+    cross = qtl.simulate_cross(qtl.even_map(4, 120, 60), 100, "f2", missing_rate=0.2, seed=1)
+    values = np.where(np.arange(100) < 27, 6, cross.phenotypes["trait"])
+    result = qtl.scan(cross, values, "em", 10, permutations=60, strata=None, seed=7)
+    permuted = values[permutation_orders(np.zeros(100, int), 7, range(60))].T
+    expected = qtl.scan(cross, permuted, "em", 10, permutations=0).lods.max()
+    np.testing.assert_allclose(result.trait_scan().main_null.maxima, expected, atol=1e-4)
+
+
 def test_pair_maxima_are_those_of_scanning_each_permuted_trait(cross):
     values, options = cross.phenotypes["trait"].to_numpy(), {"step": 8, "chromosomes": [1, 2]}
     result = qtl.scan_pairs(cross, values, permutations=4, strata=None, seed=7, **options)
