@@ -52,7 +52,7 @@ def assert_same(found, cross):
     ["AHB", "ahb", "012", "123", "BHD", ["AA", "AB", "BB"], ["SS", "sb", "BB"], ["-1", "0", "1"],
      ["A/A", "A/B", "B/B"], ["0.0", "1.0", "2.0"]],
 )  # fmt: skip
-@pytest.mark.parametrize("missing", ["-", "NA", ""])
+@pytest.mark.parametrize("missing", ["-", "NA", "", "9"])
 def test_every_coding_of_an_f2(write, codes, missing):
     cross = simulated(x=True, missing_rate=0.1, reverse_share=0.5)
     assert_same(read_cross(write(rows_of(cross, codes, missing))), cross)
@@ -80,6 +80,15 @@ def test_two_homozygotes_need_the_kind(write, codes):
     with pytest.raises(InputError, match="an F2 has three"):
         read_cross(path, "f2")
     assert_same(read_cross(path, "ril-self"), cross)
+
+
+@pytest.mark.parametrize(("codes", "missing"), [("011", "-1"), ("122", "0")])
+def test_a_number_for_missing_does_not_make_an_f2(write, codes, missing):
+    cross = simulated("backcross", x=True, missing_rate=0.15)
+    path = write(rows_of(cross, codes, missing))
+    with pytest.raises(InputError, match="`kind`"):
+        read_cross(path)
+    assert_same(read_cross(path, "backcross", genotypes=list(codes[:2])), cross)
 
 
 def test_heterozygous_calls_of_inbred_lines_are_missing_and_counted(write, caplog):

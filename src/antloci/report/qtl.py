@@ -62,6 +62,7 @@ def scan_report(
         [*sections, checks],
         {"peaks.csv": peaks, "markers.csv": markers},
         {"alpha": alpha, "thresholds": thresholds},
+        printed=peaks.drop(columns=["marker", "bayes_low", "bayes_high"]),
     )
 
 
@@ -94,6 +95,7 @@ def pairs_report(result: PairScanResult, cross: Cross, alpha: float) -> Report:
         [*sections, Section("Strongest interactions", text, table=strongest), checks],
         {"markers.csv": markers},
         {"alpha": alpha, "thresholds": thresholds},
+        printed=result.table[columns],
     )
 
 

@@ -27,7 +27,7 @@ NUMBERS = (
 )
 NO_CALL = frozenset({"?", "??", "*", "U", "UU", "-9", "9", "..", "NC"})
 # These may also be a parent's initial or a genotype, so they are missing only as a last resort.
-PERHAPS_NO_CALL = frozenset({"N", "NN", "X", "XX", "00", "-1"})
+PERHAPS_NO_CALL = frozenset({"N", "NN", "X", "XX", "0", "00", "-1"})
 CURE = "Name the codes of AA, AB, BB, not BB and not AA, in that order, with `genotypes`."
 
 STRAY_SHARE = 0.02  # of the calls: a genotype as rare as this is taken for typing errors
@@ -132,7 +132,9 @@ def _given(genotypes: Codes) -> Coding:
 
 def _guess(codes: set[str], kind: CrossKind | None) -> Coding | None:
     codes = codes - NO_CALL
-    for kept in (codes, codes - PERHAPS_NO_CALL):
+    # Among numbers 0 is a genotype; among letters it is a missing call.
+    zero = {"0"} if any(code.isdigit() for code in codes - PERHAPS_NO_CALL) else set()
+    for kept in (codes, codes - (PERHAPS_NO_CALL - zero)):
         if coding := _numbers(kept) or _letters(kept, kind) or _allele_pairs(kept):
             return coding
     return None
@@ -170,15 +172,17 @@ def _allele_pairs(codes: set[str]) -> Coding | None:
 
 def _infer_kind(shares: np.ndarray, named: bool, problem: str) -> CrossKind:
     rarer = min(shares[AA], shares[BB])
+    # Of three numbers, one may mean "missing", which leaves the other two equally common.
+    is_balanced = named or shares[AB] - max(shares[AA], shares[BB]) > 0.1
     if shares[NOT_BB] + shares[NOT_AA] > STRAY_SHARE or (
-        shares[AB] >= F2_HETEROZYGOTES and rarer >= F2_HOMOZYGOTES
+        shares[AB] >= F2_HETEROZYGOTES and rarer >= F2_HOMOZYGOTES and is_balanced
     ):
         return cross_kind("f2")
     if named and shares[AB] >= F2_HETEROZYGOTES and rarer <= STRAY_SHARE:
         return cross_kind("backcross")
     raise InputError(
         f"{problem}, in shares that do not tell the kind of cross. Give `kind`: ril-self or "
-        "ril-sib for inbred lines, dh for doubled haploids, or backcross."
+        "ril-sib for inbred lines, dh for doubled haploids, backcross or f2."
     )
 
 
@@ -208,5 +212,5 @@ def _fit_to_kind(
     elif stray == AA and coding.named:  # A backcross to the second parent.
         change, alleles = {BB: AA, AB: AB, AA: BB}, alleles[::-1]
     else:
-        change = {first: AA, second: AB, stray: BB}
+        change = {first: AA, second: AB, stray: MISSING if stray == AA else BB}
     return Coding({code: change.get(call, call) for code, call in coding.calls.items()}, alleles)

@@ -16,6 +16,8 @@ from antloci.data.table import Table
 
 log = logging.getLogger(__name__)
 
+LONGEST_IN_MORGANS = 4
+
 
 def by_id(table: Table, column: int | None, *, required: bool = True) -> pd.DataFrame:
     """Return a table's other columns, indexed by its ids."""
@@ -61,5 +63,11 @@ def assemble(
         )
     except InputError as error:
         raise InputError(f"{sources[0]}: {error}") from None
+    lengths = genetic_map.groupby("chromosome")["position"].agg(np.ptp)
+    if len(lengths) >= 3 and 0 < lengths.max() < LONGEST_IN_MORGANS:
+        log.warning(
+            "No chromosome is longer than %.2g cM. If the map is in Morgans, multiply it by 100.",
+            lengths.max(),
+        )
     log.info("Read %s: %s.", sources[0], cross.describe())
     return cross
