@@ -2,7 +2,7 @@
 
 R/qtl's `stepwiseqtl` runs as in `peers.stepwiseqtl`, on the same crosses. It maximises the same
 penalised LOD as the default, so the two mostly choose the same model; the differences are given
-with their standard errors over the paired replicates. R/qtl's answers take some eight minutes, and
+with their standard errors over the paired replicates. R/qtl's answers take some six minutes, and
 are kept in build/ for later runs.
 """
 

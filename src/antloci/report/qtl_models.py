@@ -60,6 +60,7 @@ def models_report(result: ModelsResult, trait: str) -> Report:
             "inclusion.csv": result.inclusion.add_prefix("size_").reset_index(),
         },
         measures=measures,
+        printed=result.table[: result.best["size"] + 3],
     )
 
 
