@@ -9,7 +9,7 @@ directives = [
 # The bindings hold no loops, so a light optimisation builds them faster at no cost.
 binding_options = {
   'dependencies': [internal_dependency],
-  'override_options': ['optimization=1', 'warning_level=1'],
+  'override_options': ['optimization=1', 'warning_level=1', 'werror=false'],
   'subdir': 'antloci/_kernels',
   'install': true,
 }
