@@ -33,18 +33,22 @@ static inline antloci_random antloci_stream(uint64_t seed, uint64_t index)
     return random;
 }
 
-static inline uint64_t antloci_random_bits(antloci_random *random)
-{
-    uint64_t *s = random->state, sum = s[0] + s[3], shifted = s[1] << 17;
-    uint64_t bits = (sum << 23 | sum >> 41) + s[0];
-    s[2] ^= s[0];
-    s[3] ^= s[1];
-    s[1] ^= s[2];
-    s[0] ^= s[3];
-    s[2] ^= shifted;
-    s[3] = s[3] << 45 | s[3] >> 19;
-    return bits;
-}
+/* The generator's step, for single words or for vectors of them. */
+#define ANTLOCI_DEFINE_RANDOM_BITS(name, stream, word)                                             \
+    static inline word name(stream *random)                                                        \
+    {                                                                                              \
+        word *s = random->state, sum = s[0] + s[3], shifted = s[1] << 17;                          \
+        word bits = (sum << 23 | sum >> 41) + s[0];                                                \
+        s[2] ^= s[0];                                                                              \
+        s[3] ^= s[1];                                                                              \
+        s[1] ^= s[2];                                                                              \
+        s[0] ^= s[3];                                                                              \
+        s[2] ^= shifted;                                                                           \
+        s[3] = s[3] << 45 | s[3] >> 19;                                                            \
+        return bits;                                                                               \
+    }
+
+ANTLOCI_DEFINE_RANDOM_BITS(antloci_random_bits, antloci_random, uint64_t)
 
 /* In [0, 1). */
 static inline double antloci_random_uniform(antloci_random *random)

@@ -1,8 +1,8 @@
 /* What a plan buys: simulate loci, reveal them in the genotyped animals, and score the rest. */
 #include "base/parallel.h"
 #include "base/random.h"
+#include "base/stop.h"
 #include "pedigree/deduction.h"
-#include "pedigree/stop.h"
 
 enum { LOCI = 16 }; /* in one task */
 

@@ -1,8 +1,8 @@
 /* The published sampler: genes drop through the pedigree around the alleles that were deduced.
  * Its draws are independent, so each bit of a vector is one draw. */
 #include "base/parallel.h"
+#include "base/stop.h"
 #include "pedigree/sample.h"
-#include "pedigree/stop.h"
 
 enum { DRAWS = 256, LOCI_PER_TASK = 16, FREQUENCY_BITS = 20 };
 

@@ -6,9 +6,9 @@
  * conditional distribution, which is less noisy than its draws.
  */
 #include "base/parallel.h"
+#include "base/stop.h"
 #include "pedigree/lanes.h"
 #include "pedigree/sample.h"
-#include "pedigree/stop.h"
 
 enum { LARGE_FAMILY = 3, DRAWS_PER_SUM = 1024 /* more would lose digits in a float */ };
 

@@ -4,8 +4,8 @@
  * it imply, and then up, telling each parent what one family implies. It is exact without loops.
  */
 #include "base/parallel.h"
+#include "base/stop.h"
 #include "pedigree/peel.h"
-#include "pedigree/stop.h"
 
 /* No chance falls below this, so that nothing divides by zero or turns denormal. */
 static const float FLOOR = 1e-10f;

@@ -36,18 +36,7 @@ static inline wide_random wide_stream(uint64_t seed, uint64_t index)
     return wide;
 }
 
-ANTLOCI_INLINE u64x4 wide_bits(wide_random *random)
-{
-    u64x4 *s = random->state, sum = s[0] + s[3], shifted = s[1] << 17;
-    u64x4 bits = (sum << 23 | sum >> 41) + s[0];
-    s[2] ^= s[0];
-    s[3] ^= s[1];
-    s[1] ^= s[2];
-    s[0] ^= s[3];
-    s[2] ^= shifted;
-    s[3] = s[3] << 45 | s[3] >> 19;
-    return bits;
-}
+ANTLOCI_DEFINE_RANDOM_BITS(wide_bits, wide_random, u64x4)
 
 /* Strictly between 0 and 1. */
 ANTLOCI_INLINE f32x8 wide_uniform(wide_random *random)

@@ -14,6 +14,7 @@ import numpy as np
 from antloci._kernels.base import Context, version
 from antloci._kernels.pedigree import dosage_lines
 from antloci.core.errors import InputError, listing
+from antloci.core.text import never_a_formula
 from antloci.core.threads import kernel_context
 from antloci.core.types import AnyArray, FloatArray
 from antloci.data.genotypes.snps import complete_snps
@@ -22,7 +23,6 @@ from antloci.pedigree.herd import Block, Herd
 Sink: TypeAlias = BinaryIO | gzip.GzipFile
 
 CELLS_PER_WRITE = 2**20
-FORMULA = re.compile(r" *[-=+@\t\r]")
 VCF_HEADER = """\
 ##fileformat=VCFv4.2
 ##source=antloci {version}
@@ -35,7 +35,7 @@ VCF_HEADER = """\
 
 def _cell(name: object) -> str:
     """Quote a name for CSV, and keep a spreadsheet from running it as a formula."""
-    text = "'" + str(name) if FORMULA.match(str(name)) else str(name)
+    text = never_a_formula(str(name))
     return '"' + text.replace('"', '""') + '"' if re.search(r'[",\r\n]', text) else text
 
 

@@ -6,7 +6,7 @@ from typing import IO
 import numpy as np
 import pandas as pd
 
-FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+from antloci.core.text import never_a_formula
 
 
 def cell_text(value: object) -> str:
@@ -18,11 +18,8 @@ def cell_text(value: object) -> str:
 
 
 def as_plain_text(value: object) -> object:
-    """Put an apostrophe before text that a spreadsheet would run as a formula."""
-    if not isinstance(value, str | tuple | list):
-        return value
-    text = cell_text(value)
-    return "'" + text if text.lstrip(" ").startswith(FORMULA_STARTS) else text
+    """Leave numbers as they are, and make text safe for a spreadsheet."""
+    return never_a_formula(cell_text(value)) if isinstance(value, str | tuple | list) else value
 
 
 def write_csv(table: pd.DataFrame, target: Path | IO[str], *, header: bool = True) -> None:

@@ -1,7 +1,7 @@
 /* Only thread 0 may poll. Where one body of a loop is long, this passes its answer to the others.
  */
-#ifndef ANTLOCI_PEDIGREE_STOP_H
-#define ANTLOCI_PEDIGREE_STOP_H
+#ifndef ANTLOCI_STOP_H
+#define ANTLOCI_STOP_H
 
 #include <stdatomic.h>
 
