@@ -8,8 +8,9 @@ share of causal SNPs for which a SNP in r2 of 0.8 or more is significant at a fa
 allele.
 
 Every trait is drawn until it has 14 cases. All replicates then share one permutation distribution,
-so each method's threshold is found once, from 199 permutations, as its own p-values would find it.
-`find_interactions` uses its joint test with 199 shuffles, and a SNP counts if its pair does.
+so the threshold of a colony or of `find_interactions` (the joint test; a SNP counts if its pair
+does) is found once. The scans permute each replicate. `single_marker` and the default colony of two
+loci have 999 permutations, and the others 199.
 """
 
 import numpy as np
@@ -19,7 +20,7 @@ from antloci import epistasis, read_genotypes
 from benchmarks.harness import Target, reference_data
 
 TITLE = "Association: power under epistasis"
-PEOPLE, CASES, REPLICATES, PERMUTATIONS = 90, 14, 100, 199
+PEOPLE, CASES, REPLICATES, PERMUTATIONS, MANY = 90, 14, 100, 199, 999
 SCENARIOS = {"Scenario 1": (15, 0.0556), "Scenario 2": (10, 0.0718)}  # relative and baseline risk
 FREQUENCIES = (0.58, 0.60)
 
@@ -48,11 +49,26 @@ def replicates(data, risk, baseline, random):
         yield status, epistasis.ld_r2(data, data.snps.index[causal], data.snps.index) >= 0.8
 
 
-def by_threshold(function, **options):
-    """A method's significant SNPs, given a status: those above its permutation threshold."""
+def scan(function, permutations, **options):
+    """A method takes the data and any status, and returns what finds the significant SNPs."""
+
+    def prepare(data, _):
+        def significant(status, seed):
+            result = function(
+                data, status, permutations=permutations, seed=seed, threads=1, **options
+            )
+            return data.snps.index[result.heights > result.threshold]
+
+        return significant
+
+    return prepare
+
+
+def colony(permutations, **options):
+    function = epistasis.colony_association
 
     def prepare(data, status):
-        limit = function(data, status, permutations=PERMUTATIONS, seed=0, threads=1, **options)
+        limit = function(data, status, permutations=permutations, seed=0, threads=1, **options)
 
         def significant(status, seed):
             result = function(data, status, permutations=0, seed=seed, threads=1, **options)
@@ -82,13 +98,19 @@ def methods(loci):
     for method, name in (("auto", "Default colony"), ("published", "Published colony")):
         for coding in ("dominant", "genotype", "haplotype"):
             options = {"size": loci, "coding": coding, "method": method, "allele": "minor"}
-            yield (name, coding, loci), by_threshold(epistasis.colony_association, **options)
-    yield ("sliding_window", "haplotype", loci), by_threshold(epistasis.sliding_window, width=loci)
+            yield (
+                (name, coding, loci),
+                colony(MANY if (method, loci) == ("auto", 2) else PERMUTATIONS, **options),
+            )
+    yield (
+        ("sliding_window", "haplotype", loci),
+        scan(epistasis.sliding_window, PERMUTATIONS, width=loci),
+    )
 
 
 def comparators():
     for coding in ("dominant", "genotype"):
-        single = by_threshold(epistasis.single_marker, coding=coding, allele="minor")
+        single = scan(epistasis.single_marker, MANY, coding=coding, allele="minor")
         yield ("single_marker", coding, 1), single
     yield ("find_interactions", "genotype", 2), pair_scan
 

@@ -65,14 +65,14 @@ def colony_score(calls, status, snp, partners, levels=3):
     """What a SNP adds to its partners, as -log10 p."""
 
     def charge(count):
-        return max(math.log(math.comb(calls.shape[1], count)) - 2 * count, 1.5) if count else 0
+        return max(math.log(math.comb(calls.shape[1], count)) - 2.5 * count, 1.5) if count else 0
 
     def evidence(snps):
         return set_evidence(calls[:, list(snps)], status, levels)
 
     size = len(partners)
     parts = [part for n in range(1, size + 1) for part in itertools.combinations(partners, n)]
-    explained = [charge(size), *(evidence(part) + charge(size - len(part)) + 1.5 for part in parts)]
+    explained = [charge(size), *(evidence(part) + charge(size - len(part)) for part in parts)]
     return max(evidence([snp, *partners]) - max(explained), 0) / math.log(10)
 
 

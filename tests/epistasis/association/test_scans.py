@@ -203,3 +203,14 @@ def test_one_seed_gives_one_result(scan, on_every_path):
     )
     for other in others:
         pd.testing.assert_frame_equal(first.table, other.table, check_exact=True)
+
+
+@pytest.mark.parametrize("permutations", [0, 199])
+def test_the_threshold_separates_the_significant_snps(permutations):
+    random = np.random.default_rng(8)
+    status = np.arange(400) < 40
+    calls = random.binomial(2, 0.05 + np.outer(status, np.linspace(0, 0.2, 300)))
+    result = single_marker(calls, status, permutations=permutations, seed=1)
+    above = np.flatnonzero(result.heights > result.threshold)
+    assert 0 < len(above) < 300
+    assert set(above) == set(result.significant["snp"])

@@ -11,8 +11,8 @@ enum { ANTS = 32, FEWEST_ANTS = 32, SETUP_COST = 256 /* of an ant, in sets */, R
 
 /* These two share the family-wise error among single SNPs and larger sets. Permutations keep it
  * exact whatever they are; they decide only where the power goes. */
-static const double PARTNER_DISCOUNT = 2; /* off the log of the number of choices, a partner */
-static const double LEAST_CHARGE = 1.5;   /* for a set, against a SNP alone */
+static const double PARTNER_DISCOUNT = 2.5; /* off the log of the number of choices, a partner */
+static const double LEAST_CHARGE = 1.5;     /* for a set, against a SNP alone */
 
 static const double FIRST_PHEROMONE = 0.1; /* of a SNP that shows nothing alone */
 
@@ -56,8 +56,7 @@ static double gain_of(const search *s, const double *evidence, int member)
     int all = (1 << s->size) - 1, rest = all & ~(1 << member);
     double explained = s->charge[s->size - 1];
     for (int part = rest; part; part = (part - 1) & rest)
-        explained = fmax(explained, evidence[part] + s->charge[__builtin_popcount(rest & ~part)] +
-                                        LEAST_CHARGE);
+        explained = fmax(explained, evidence[part] + s->charge[__builtin_popcount(rest & ~part)]);
     return evidence[all] - explained;
 }
 

@@ -86,13 +86,14 @@ def run_tests(
         )
         maxima = np.concatenate(list(blocks))
         adjusted, threshold = max_t_p_values(corrected, maxima), permutation_threshold(maxima)
+        heights = corrected  # what the permutations judge
     else:
         adjusted = np.minimum(np.exp(-strength) * len(tests), 1)
-        threshold = math.log(len(tests) / SIGNIFICANCE)
+        heights, threshold = strength, math.log(len(tests) / SIGNIFICANCE)
     columns = {
         "statistic": tests["statistic"],
         "df": tests["df"],
         "p_value": np.exp(-strength),
         "p_adjusted": adjusted,
     }
-    return tests, columns, strength / math.log(10), threshold / math.log(10)
+    return tests, columns, heights / math.log(10), threshold / math.log(10)
