@@ -138,6 +138,23 @@ def test_missing_rows_are_refused(write, lost, codes):
         read_cross(write(rows))
 
 
+def test_a_map_in_morgans_is_refused_and_a_short_one_is_not(write):
+    short = qtl.simulate_cross(qtl.even_map(3, 4, 2), 200, "ril-sib", error_rate=0.02, seed=1)
+    assert_same(read_cross(write(rows_of(short)), "ril-sib"), short)
+    cross = qtl.simulate_cross(qtl.even_map(1, 80), 100, "backcross", seed=1)
+    cross.map["position"] /= 100
+    with pytest.raises(InputError, match="Morgans"):
+        read_cross(write(rows_of(cross)))
+
+
+def test_written_text_never_becomes_a_formula(tmp_path):
+    cross = simulated()
+    cross.phenotypes["=name"] = "@cell"
+    cross.to_csv(tmp_path / "cross.csv")
+    assert pd.read_csv(tmp_path / "cross.csv")["'=name"].iloc[-1] == "'@cell"
+    assert_same(read_cross(tmp_path / "cross.csv"), cross)
+
+
 def test_markers_are_sorted_within_chromosomes_that_keep_their_order(write):
     rows = [["y", "a", "b", "c", "d", "a"], ["", "un", "2a", "un", "2a", "2a"], ["", 9, 5, 1, 5, 2]]
     cross = read_cross(write([*rows, [1, *"AHHAA"], ["-", *"HAAHH"]]))

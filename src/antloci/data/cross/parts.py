@@ -11,12 +11,13 @@ from antloci.core.errors import InputError, listing
 from antloci.data.cross.codes import Codes, decode
 from antloci.data.cross.cross import Cross
 from antloci.data.cross.genetic_map import find_x
+from antloci.data.cross.kinds import AA, BB
 from antloci.data.samples.join import join_by_id
 from antloci.data.table import Table
 
 log = logging.getLogger(__name__)
 
-LONGEST_IN_MORGANS = 4
+LONGEST_IN_MORGANS = 5
 
 
 def by_id(table: Table, column: int | None, *, required: bool = True) -> pd.DataFrame:
@@ -63,11 +64,25 @@ def assemble(
         )
     except InputError as error:
         raise InputError(f"{sources[0]}: {error}") from None
-    lengths = genetic_map.groupby("chromosome")["position"].agg(np.ptp)
-    if len(lengths) >= 3 and 0 < lengths.max() < LONGEST_IN_MORGANS:
-        log.warning(
-            "No chromosome is longer than %.2g cM. If the map is in Morgans, multiply it by 100.",
-            lengths.max(),
-        )
+    _refuse_morgans(cross)
     log.info("Read %s: %s.", sources[0], cross.describe())
     return cross
+
+
+def _refuse_morgans(cross: Cross) -> None:
+    """Refuse a short map whose chromosomes' end markers differ far more often than it allows."""
+    ends = np.array([(span.start, span.stop - 1) for span in cross.chromosomes.values()])
+    ends = ends[ends[:, 0] < ends[:, 1]]
+    longest = np.diff(cross.map["position"].to_numpy()[ends]).max(initial=0)
+    calls = cross.calls[:, ends]
+    typed = calls[((calls >= AA) & (calls <= BB)).all(axis=2)]
+    if longest >= LONGEST_IN_MORGANS or not len(typed):
+        return
+    # Sib mating expands the map fourfold; the rest is room for typing errors and for chance.
+    allowed = 4 * longest / 100 + 0.06 + 1.5 / np.sqrt(len(typed))
+    if (differing := np.mean(typed[:, 0] != typed[:, 1])) > allowed:
+        raise InputError(
+            f"{cross.sources[0]}: no chromosome is longer than {longest:.2g} cM, yet their end "
+            f"markers differ in {differing:.0%} of individuals. Positions must be in centimorgans; "
+            "if they are in Morgans, multiply them by 100."
+        )

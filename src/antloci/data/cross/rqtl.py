@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from antloci.core.errors import InputError, counted
+from antloci.core.text import never_a_formula
 from antloci.core.types import BoolArray
 from antloci.data.cross.codes import Codes
 from antloci.data.cross.cross import Cross
@@ -116,11 +117,12 @@ def write_rqtl(cross: Cross, path: Path) -> None:
         traits = pd.DataFrame({"id": np.arange(len(cross)) + 1})
     blanks = [""] * traits.shape[1]
     heading = [
-        [*traits.columns, *cross.map.index],
-        [*blanks, *cross.map["chromosome"]],
+        [never_a_formula(str(name)) for name in (*traits.columns, *cross.map.index)],
+        [*blanks, *map(never_a_formula, cross.map["chromosome"])],
         [*blanks, *cross.map["position"].tolist()],
     ]
     letters = np.array(list("AHBDC-"), object)[cross.calls]
+    traits = traits.map(lambda value: never_a_formula(value) if isinstance(value, str) else value)
     cells = np.hstack([traits.astype(object).where(traits.notna(), "-").to_numpy(), letters])
     with path.open("w", encoding="utf-8", newline="") as file:
         csv.writer(file, lineterminator="\n").writerows([*heading, *cells.tolist()])
