@@ -27,9 +27,7 @@ foreach folder : [
   'qtl',
   'qtl/models',
 ]
-  if fs.is_file(folder / 'meson.build')
-    subdir(folder)
-  endif
+  subdir(folder)
 endforeach
 
 avx2_flags = ['-mavx2', '-mpopcnt', '-mbmi', '-mbmi2']

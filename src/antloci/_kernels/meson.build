@@ -10,6 +10,7 @@ directives = [
 binding_options = {
   'dependencies': [internal_dependency],
   'override_options': ['optimization=1', 'warning_level=1', 'werror=false'],
+  'c_args': cc.get_supported_arguments('-Wno-discarded-qualifiers', '-Wno-unused-function'),
   'subdir': 'antloci/_kernels',
   'install': true,
 }
@@ -20,7 +21,7 @@ memoryviews = custom_target(
 )
 py.extension_module('_memoryviews', memoryviews, kwargs: binding_options)
 
-binding_sources = ['_kernels/base.pxd', '_kernels/search.pxd']
+binding_sources = []
 foreach name : [
   'base',
   'search',
@@ -36,8 +37,11 @@ foreach name : [
   'qtl',
   'qtl_models',
 ]
-  if fs.is_file(name + '.pyx')
-    py.extension_module(name, name + '.pyx', cython_args: directives + shared_code, kwargs: binding_options)
-    binding_sources += '_kernels' / name + '.pyx'
-  endif
+  py.extension_module(
+    name,
+    name + '.pyx',
+    cython_args: directives + shared_code,
+    kwargs: binding_options,
+  )
+  binding_sources += ['_kernels' / name + '.pyx', '_kernels' / name + '.pxd']
 endforeach

@@ -11,5 +11,6 @@ from .barcodes import find_barcodes as find_barcodes
 from .genn import GENNClassifier as GENNClassifier
 from .genn import GENNResult as GENNResult
 from .genn import Network as Network
+from .genn import evolve_network as evolve_network
 from .interactions import InteractionResult as InteractionResult
 from .interactions import find_interactions as find_interactions
