@@ -290,6 +290,12 @@ def test_a_ped_may_have_alleles_0_and_1(tmp_path):
     np.testing.assert_array_equal(read_genotypes(path).calls, STUDY.calls)
 
 
+def test_a_comma_at_the_end_of_each_line_of_a_ped_loses_no_snp(tmp_path):
+    (tmp_path / "s.map").write_text("1 a 0 1,\n1 b 0 2,\n")
+    (tmp_path / "s.ped").write_text("f x 0 0 1 1 A A C T,\nf y 0 0 1 2 A G C C,\n")
+    assert read_genotypes(tmp_path / "s.ped").calls.tolist() == [[0, 1], [1, 0]]
+
+
 def test_a_report_with_a_sample_twice_keeps_the_calls_that_agree(tmp_path):
     rows = [["SNP Name", "Sample ID", "Allele1 - AB", "Allele2 - AB"]]
     for alleles in (["BB", "AB", "--"], ["BB", "AA", "AB"]):

@@ -4,12 +4,14 @@ import io
 
 import numpy as np
 import openpyxl
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from antloci import InputError
 from antloci.data.table import files, read_table
+from antloci.report.tables import write_csv
 
 PEDIGREE = [["id", "sire", "dam"], ["007", "0", "0"], ["b", "0", "0"], ["c", "007", "b"]]
 BODY = "007,0,0\nb,0,0\nc,007,b\n"
@@ -40,6 +42,8 @@ SAVED_FORMS = {
     "spaces": CLEAN.replace(",", "   "),
     "lined up by hand": "id\tsire\tdam\n007\t\t0 0\n b 0\t0\nc\t007\t\tb\n",
     "spaces with a tab at the end": SPACED.replace("\n", "\t\n"),
+    "spaces with a comma at the end": SPACED.replace("\n", ",\r\n"),
+    "tabs with semicolons at the end": CLEAN.replace(",", "\t").replace("\n", ";;\n"),
     "padding": CLEAN.replace(",", " ,\N{NO-BREAK SPACE}"),
     "crlf": CLEAN.replace("\n", "\r\n"),
     "old mac": CLEAN.replace("\n", "\r"),
@@ -233,3 +237,9 @@ def test_any_text_gives_a_table_or_an_input_error(tmp_path_factory, pieces):
         assert table.frame().shape == table.shape == (len(table.lines), len(table.header))
     except InputError as error:
         assert str(path) in str(error)
+
+
+def test_names_that_we_guarded_from_spreadsheets_read_back_as_they_were(tmp_path):
+    names = ["+7", "-a", "=b,c", "@d", "5'-UTR", "'t Hoen", "'-1'"]
+    write_csv(pd.DataFrame({"id": names, "=x": names}), tmp_path / "results.csv")
+    assert cells(read_table(tmp_path / "results.csv")) == [["id", "=x"], *([n, n] for n in names)]

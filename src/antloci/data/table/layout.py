@@ -13,7 +13,7 @@ from antloci.data.table.cells import Rows, split_rows
 from antloci.data.table.files import joined_text, text_blocks
 from antloci.data.table.grid import Table
 from antloci.data.table.names import FAMILIAR_NAMES, SAMPLE_ID_NAMES, header_key
-from antloci.data.table.separators import find_separator
+from antloci.data.table.separators import find_separator, without_line_end_marks
 
 log = logging.getLogger(__name__)
 
@@ -21,6 +21,8 @@ MAX_TITLE_ROWS = 50
 # Up to this width a table may be typed by hand, so a row with little in it may still be data.
 NARROW = 8
 CELLS_SEARCHED = 1_000_000
+# An apostrophe that starts a cell, before a formula's sign, and is not a pair of quotes.
+FORMULA_GUARD = re.compile(rb"""'(?<![^,;\t\r\n"]')(?=[=+@-][^',;\t\r\n]*+(?!'))""")
 SUMMARIES = frozenset({"total", "totals", "grandtotal", "sum", "mean", "average"})
 
 
@@ -46,6 +48,7 @@ def parse_table(
     first_line: int = 1,
 ) -> Table:
     """As `read_table`, for UTF-8 text that came from `path`."""
+    text = _without_formula_guards(without_line_end_marks(text))
     rows = split_rows(text, separator or find_separator(text))
     rows.lines[:] += first_line - 1
     ends_mid_line = not text.endswith((b"\n", b"\r"))
@@ -68,6 +71,11 @@ def parse_table(
     return _trimmed(
         Table(path, _rectangle(path, rows, ends_mid_line), rows.texts, rows.lines), rows
     )
+
+
+def _without_formula_guards(text: bytes) -> bytes:
+    """Undo `never_a_formula`, so that names in our own results match those they came from."""
+    return FORMULA_GUARD.sub(b"", text) if b"'" in text else text
 
 
 def _words(rows: Rows, row: int) -> list[str]:

@@ -38,6 +38,20 @@ def find_separator(text: bytes) -> str:
     return " " if spaced and _spaces_fit_better(spaced, fitting[best]) else best
 
 
+def without_line_end_marks(text: bytes) -> bytes:
+    """Drop a comma or semicolon that ends each line of a table of spaces or tabs.
+
+    A spreadsheet leaves these when it has read each line as one cell.
+    """
+    lines = _first_lines(text).splitlines()
+    for mark in (b",", b";"):
+        if all(line.rstrip().endswith(mark) for line in lines):
+            bare = [line.rstrip(mark + b" \t") for line in lines]
+            if bare and len(bare[-1].split()) > 2 and not any(mark in line for line in bare):
+                return re.sub(mark + rb"++[ \t]*+(?![^\r\n])", b"", text)
+    return text
+
+
 def _spaces_fit_better(spaced: Rows, marked: Rows) -> bool:
     """Whether the marks are only padding, as tabs may be, or stand inside cells."""
     mark = marked.texts.separator
