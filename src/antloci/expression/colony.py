@@ -7,14 +7,13 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import softmax
-from sklearn.base import ClassifierMixin
 
 from antloci.core.checks import check_choice, check_count
 from antloci.core.seeds import resolve_seed
 from antloci.core.threads import kernel_context, resolve_threads
 from antloci.core.types import AnyArray, FloatArray, IntArray, Seed
 from antloci.expression import joint, published
-from antloci.expression.estimator import MAX_PANEL, TrainingSet, centred
+from antloci.expression.estimator import MAX_PANEL, Classifier, TrainingSet, centred
 from antloci.expression.filters import PanelSelector
 from antloci.expression.multinomial import fit_multinomial
 from antloci.expression.probit import class_probabilities
@@ -120,7 +119,7 @@ class AntColonySelector(PanelSelector):
         """A selector has none."""
 
 
-class AntColonyClassifier(ClassifierMixin, AntColonySelector):  # type: ignore[misc]
+class AntColonyClassifier(Classifier, AntColonySelector):
     """Choose a panel as `AntColonySelector` does, and classify samples by it.
 
     It has the selector's parameters, attributes and methods. The final model of "auto" is a

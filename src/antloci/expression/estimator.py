@@ -11,13 +11,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator
+from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
 from antloci.core.checks import check_count, check_memory
 from antloci.core.errors import InputError, counted
 from antloci.core.types import AnyArray, FloatArray, IntArray
+from antloci.data.samples.join import in_order_of
 
 log = logging.getLogger(__name__)
 
@@ -80,6 +81,7 @@ class LabelledEstimator(ExpressionEstimator):
         self, X: ArrayLike, y: ArrayLike | None, groups: ArrayLike | None = None
     ) -> TrainingSet:
         values = self._values(X, fitting=True)
+        y, groups = in_order_of(X, y, "y"), in_order_of(X, groups, "groups")
         with as_input_errors():
             if y is None:
                 raise InputError("Fitting requires y to be passed, but the target y is None.")
@@ -98,6 +100,15 @@ class LabelledEstimator(ExpressionEstimator):
                 "Check that the labels are not ids or measurements."
             )
         return TrainingSet.standardise(values, classes, group_numbers(groups, len(values)))
+
+
+class Classifier(ClassifierMixin):  # type: ignore[misc]
+    """A classifier whose score, like its fit, joins labels to samples by id."""
+
+    def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+        """Return the share of samples that are classified rightly."""
+        weights = in_order_of(X, sample_weight, "sample_weight")
+        return float(super().score(X, in_order_of(X, y, "y"), weights))
 
 
 def check_shorter_side(samples: int, genes: int) -> None:

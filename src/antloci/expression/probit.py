@@ -7,7 +7,6 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import log_ndtr, softmax
-from sklearn.base import ClassifierMixin
 
 from antloci._kernels import expression as kernels
 from antloci._kernels.base import Context
@@ -15,7 +14,7 @@ from antloci.core.checks import check_number
 from antloci.core.parallel import map_tasks
 from antloci.core.threads import serial_blas
 from antloci.core.types import AnyArray, FloatArray
-from antloci.expression.estimator import LabelledEstimator, centred, check_shorter_side
+from antloci.expression.estimator import Classifier, LabelledEstimator, centred, check_shorter_side
 
 NULL_COMPONENT = 1e-13  # an eigenvalue, as a share of the largest
 WORTH_THREADS = 1e7  # multiplications in one Newton step
@@ -41,7 +40,7 @@ def _fit_class(
     return kernels.fit_probit(context, values, signs[index], penalty)
 
 
-class ProbitClassifier(ClassifierMixin, LabelledEstimator):  # type: ignore[misc]
+class ProbitClassifier(Classifier, LabelledEstimator):
     """Probit regression with a Gaussian prior, which keeps it finite on separable data.
 
     It maximises ``sum(log Phi(sign * (intercept + X @ coef))) - coef @ coef / (2 * C)`` for each

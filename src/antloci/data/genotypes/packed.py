@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, NoReturn, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -221,6 +221,21 @@ class Genotypes:
         from antloci.data.genotype_files.write import write_bed
 
         return write_bed(self, path)
+
+    def __getitem__(self, samples: Any) -> Genotypes:
+        """Keep some samples, as scikit-learn's splitters do."""
+        if isinstance(samples, tuple) and len(samples) == 2 and samples[1] is Ellipsis:
+            samples = samples[0]
+        if isinstance(samples, tuple):
+            raise InputError("Choose both samples and SNPs with take(samples, snps).")
+        return self.take(np.arange(len(self))[samples] if isinstance(samples, slice) else samples)
+
+    def __array__(self, dtype: object = None, copy: object = None) -> NoReturn:
+        # Otherwise numpy would index without end, or the ids would be lost unseen.
+        raise TypeError("Genotypes are not an array: use their .calls")
+
+    def __iter__(self) -> NoReturn:
+        raise TypeError("Genotypes cannot be iterated: use their .calls, .snps or .samples")
 
     def __len__(self) -> int:
         return self.n_samples

@@ -2,6 +2,7 @@
 
 import logging
 from itertools import product
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -40,6 +41,25 @@ def join_by_id(samples: pd.DataFrame, rows: pd.DataFrame, role: str) -> pd.DataF
         counted(int((~theirs.isin(ours)).sum()), "row"),
     )
     return rows.reset_index(drop=True).reindex(found).set_axis(samples.index)
+
+
+def in_order_of(table: object, values: Any, role: str) -> Any:
+    """Put a Series in the order of a DataFrame's rows, if both have ids. For estimators."""
+    if not (isinstance(table, pd.DataFrame) and isinstance(values, pd.Series)):
+        return values
+    ids, theirs = table.index, values.index
+    if ids.equals(theirs) or any(map(_is_row_numbers, (ids, theirs))):
+        return values
+    if not (theirs.is_unique and ids.isin(theirs).all()):
+        raise InputError(
+            f"{role} is joined to X by id, and must have each of its ids once. To go by the order "
+            f"of the rows, pass {role}.to_numpy()."
+        )
+    return values.reindex(ids)
+
+
+def _is_row_numbers(index: pd.Index) -> bool:
+    return isinstance(index, pd.RangeIndex) or (index.dtype.kind in "iu" and index.name is None)
 
 
 def _indexed_by_id(rows: pd.DataFrame) -> pd.DataFrame:

@@ -83,7 +83,7 @@ def haplotype_frequencies(
 def _choose(
     genotypes: GenotypeData, snps: SnpNames | None, status: SampleValues | None, most: int
 ) -> tuple[Genotypes, IntArray | None]:
-    data = Genotypes.from_haplotypes(genotypes) if _has_three_axes(genotypes) else genotypes  # type: ignore[arg-type]
+    data = Genotypes.from_haplotypes(genotypes) if _has_three_axes(genotypes) else genotypes
     data = as_genotypes(data, (status,) if isinstance(status, str) else ())
     numbers = np.arange(data.n_snps) if snps is None else snp_numbers(data, snps)
     if not 0 < len(numbers) <= most or len(np.unique(numbers)) < len(numbers):

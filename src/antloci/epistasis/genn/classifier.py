@@ -5,6 +5,8 @@ from __future__ import annotations
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
@@ -169,6 +171,25 @@ class GENNClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         """Return each sample's class, labelled as in `fit`. A risk above 0.5 is a case."""
         is_case = self._risk(genotypes, covariates, strata) > 0.5
         return np.asarray(self.classes_[(is_case != self._case_is_first).astype(np.intp)])
+
+    def score(
+        self,
+        genotypes: GenotypeData,
+        status: SampleValues = "status",
+        sample_weight: ArrayLike | None = None,
+    ) -> float:
+        """Return the share of samples with a status that are called rightly."""
+        check_is_fitted(self)
+        data = genotypes_beside(genotypes, status, list(map(str, self.network_.covariates)))
+        labels = sample_columns(data, status, "status")
+        # Beside the fitted classes, a few samples that are all 1 are not mistaken for cases.
+        coded = pd.DataFrame([*self.classes_, *labels.iloc[:, 0]])
+        outcome = as_status(coded)[len(self.classes_) :]
+        if not (known := outcome >= 0).any():
+            raise InputError("No sample has a status.")
+        weights = np.ones(len(data)) if sample_weight is None else np.asarray(sample_weight)
+        is_right = (self._risk(data, None, None) > 0.5) == outcome
+        return float(np.average(is_right[known], weights=weights[known]))
 
     def _risk(self, genotypes: GenotypeData, covariates: object, strata: object) -> FloatArray:
         check_is_fitted(self)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
@@ -12,9 +13,22 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from antloci.core.checks import check_count
 from antloci.core.errors import InputError
 from antloci.core.types import FloatArray, Seed
+from antloci.data.genotypes import GenotypeData, Genotypes
+from antloci.data.genotypes.packed import ROW_NUMBERS
+from antloci.data.samples.join import in_order_of
 from antloci.qtl.models.inputs import marker_means, minus_one_is_missing
 from antloci.qtl.models.search import search_models
 from antloci.qtl.models.terms import term_markers
+
+
+def _as_table(markers: GenotypeData) -> ArrayLike:
+    if not isinstance(markers, Genotypes):
+        return markers
+    calls = markers.calls
+    ids = markers.samples.index
+    # Samples without ids are only numbered.
+    ids = ids.rename(None) if ids.name == ROW_NUMBERS else ids
+    return pd.DataFrame(np.where(calls < 0, np.nan, calls), ids, markers.snps.index)
 
 
 class QTLModelRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
@@ -76,8 +90,10 @@ class QTLModelRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         tags.input_tags.allow_nan = True
         return tags
 
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+    def fit(self, X: GenotypeData, y: ArrayLike) -> Self:
         """Search for models of `y`. `X` has a column a marker, with NaN where a call is missing."""
+        X = _as_table(X)
+        y = in_order_of(X, y, "y")
         markers, trait = self._validate(X, y, y_numeric=True, ensure_min_samples=5)
         size = None if self.size is None else check_count("size", self.size, 0)
         self.result_ = search_models(
@@ -109,11 +125,18 @@ class QTLModelRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         )
         return self
 
-    def predict(self, X: ArrayLike) -> FloatArray:
+    def predict(self, X: GenotypeData) -> FloatArray:
         """Predict the trait. A missing call takes the marker's mean in the training data."""
         check_is_fitted(self)
-        predicted: FloatArray = self._columns(self._validate(X, reset=False)) @ self.coef_
+        markers = self._validate(_as_table(X), reset=False)
+        predicted: FloatArray = self._columns(markers) @ self.coef_
         return predicted + self.intercept_
+
+    def score(self, X: GenotypeData, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+        """Return the R² of the predictions."""
+        X = _as_table(X)
+        weights = in_order_of(X, sample_weight, "sample_weight")
+        return float(super().score(X, in_order_of(X, y, "y"), weights))
 
     def _validate(self, *arrays: ArrayLike, **options: object) -> Any:
         try:
