@@ -2,7 +2,8 @@
 one, and one with ten times as many SNPs, genes, animals or markers. The data are simulated with
 what real data have: linked SNPs, missing calls, one case to three controls, unequal classes, a deep
 inbred pedigree, and uneven maps. Cells give seconds by the clock on every core, and peak memory.
-The pair scans, the association colony and GENN test every pair, so their work grows as the square.
+`epistasis` and `genn` test every pair, so their work grows as the square; that of `associate` does
+up to its limit of 5 million pairs, which it tests again on each of 100 permutations.
 """
 
 import subprocess

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 SHOWN_ROWS = 8
+SIGNIFICANCE = 0.05  # the adjusted p-value at which a summary calls a finding significant
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)

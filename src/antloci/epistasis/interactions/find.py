@@ -10,13 +10,14 @@ import pandas as pd
 from antloci.core.checks import check_choice, check_count
 from antloci.core.errors import InputError, counted
 from antloci.core.permutation import max_t_p_values
+from antloci.core.results import SIGNIFICANCE
 from antloci.core.seeds import resolve_seed
 from antloci.core.threads import kernel_context
 from antloci.core.types import FloatArray, IntArray, Seed
 from antloci.data.genotypes import GenotypeData
 from antloci.epistasis.chi_square import evidence
 from antloci.epistasis.interactions.estimate import announce_duration
-from antloci.epistasis.interactions.result import SIGNIFICANCE, InteractionResult
+from antloci.epistasis.interactions.result import InteractionResult
 from antloci.epistasis.interactions.scan import TESTS, Hits, best_first
 from antloci.epistasis.interactions.search import Search
 from antloci.epistasis.interactions.signals import Signals, carriers, find_signals

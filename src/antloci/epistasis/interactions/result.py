@@ -10,7 +10,7 @@ import pandas as pd
 
 from antloci.core.checks import check_count
 from antloci.core.errors import counted
-from antloci.core.results import Result
+from antloci.core.results import SIGNIFICANCE, Result
 from antloci.core.types import FloatArray, IntArray
 from antloci.epistasis.interactions import plots
 from antloci.epistasis.interactions.structure import Calibration
@@ -18,7 +18,6 @@ from antloci.epistasis.interactions.structure import Calibration
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-SIGNIFICANCE = 0.05
 NOUNS = {2: "pair", 3: "triple", 4: "quadruple", 5: "quintuple"}
 
 
