@@ -23,7 +23,8 @@ def barcode_report(
             "best of many odds ratios is too large on average, so go by the adjusted p-value. "
             "carriers.csv tells who carries which."
         )
-        sections.append(Section("Odds ratios", text, result.plot()))
+        brief = result.table[["barcode", "cases", "controls", "odds_ratio", "p_adjusted"]]
+        sections.append(Section("Odds ratios", text, result.plot(), brief))
         text = (
             "Each line builds a barcode up, one SNP at a time. A SNP that leaves the odds ratio "
             "flat adds nothing."

@@ -13,7 +13,8 @@ FOLDS = (
     "part. A real effect is chosen by most folds, and holds up in the samples that were held out."
 )
 EVOLUTION = (
-    "Means over the folds. Fitness is accuracy in training, less any cost for size. The effective "
+    "Means over the folds. Fitness is accuracy in training, less any cost for size. The "
+    "default method tunes the winner afterwards, so its network may do better. The effective "
     "part of a chromosome is what its network was read from."
 )
 

@@ -71,6 +71,7 @@ def pairs_report(result: PairScanResult, cross: Cross, alpha: float) -> Report:
     columns = ["chromosome_1", "position_1", "chromosome_2", "position_2", "lod_full"]
     columns += ["lod_additive", "lod_interaction"]
     columns += ["p_adjusted", "p_interaction"] * bool(result.permutations)
+    peaks = result.peaks(alpha) if result.permutations else result.table.head(0)
     sections = [
         Section(
             "All pairs",
@@ -82,7 +83,7 @@ def pairs_report(result: PairScanResult, cross: Cross, alpha: float) -> Report:
     thresholds = {}
     if result.permutations:
         thresholds = {name: result.threshold(alpha, name) for name in result.nulls}
-        if len(peaks := result.peaks(alpha)):
+        if len(peaks):
             text = "Here two QTL are significant, and fit significantly better than one."
             sections.append(Section("Significant pairs", text, table=peaks[columns]))
     strongest = result.table.nlargest(5, "lod_interaction")[columns]
@@ -95,7 +96,8 @@ def pairs_report(result: PairScanResult, cross: Cross, alpha: float) -> Report:
         [*sections, Section("Strongest interactions", text, table=strongest), checks],
         {"markers.csv": markers},
         {"alpha": alpha, "thresholds": thresholds},
-        printed=result.table[columns],
+        # One strong QTL makes the full model significant with any partner.
+        printed=(peaks if result.permutations else result.table)[columns],
     )
 
 

@@ -13,8 +13,9 @@ def models_report(result: ModelsResult, trait: str) -> Report:
         sections.append(
             Section(
                 "The chosen model",
-                "Bars span two standard errors. Effects that a search picked tend to be too large, "
-                "and their errors too small. lod is what the model loses without the term. "
+                "Bars reach two standard errors each way. Effects that a search picked tend to be "
+                "too large, and their errors too small. lod is what the model loses without the "
+                "term. "
                 f"support is the share of {result.repeats:,} {repeats} whose model of this size "
                 "has a like term within 10 cM.",
                 result.plot_effects(),
@@ -31,7 +32,7 @@ def models_report(result: ModelsResult, trait: str) -> Report:
         ),
         Section(
             "Convergence",
-            f"A line for each size, over {result.evaluations:,} models of the population. "
+            f"A line for each size. Evolution tried {result.evaluations:,} models. "
             + (
                 "Flat lines mean that nothing better was found. A jump in all of them is the "
                 "arrival of new candidates, from a scan of every term."

@@ -73,7 +73,11 @@ class CrossSummary(Result):
     def plot(self) -> Figure:
         """Draw the markers typed in each individual, and the distortion along the map."""
         figure, (typed, distortion) = new_figure(1, 2, (7.5, 2.8))
-        typed.hist(self.individuals["typed"], bins=30, color=BLUE)
+        counts = self.individuals["typed"].to_numpy()
+        width = int(np.ptp(counts)) // 30 + 1  # whole markers, so that no bar is empty by rounding
+        edges = np.arange(counts.min() - 0.5, counts.max() + width, width)
+        typed.hist(counts, bins=edges.tolist(), color=BLUE, rwidth=0.9)
+        typed.locator_params("x", integer=True, min_n_ticks=1)
         typed.set(xlabel="Markers typed", ylabel="Individuals")
         shades = np.array([BLUE, GREY])[pd.factorize(self.table["chromosome"])[0] % 2]
         scores = -np.log10(self.table["p_distortion"].clip(lower=1e-300))
