@@ -207,3 +207,35 @@ def test_hinterwald_is_refused_and_then_repaired(reference_data):
     assert len(ped) == 10_863 + 2
     kinds = [problem.kind for problem in ped.problems]
     assert [kinds.count(kind) for kind in ("loop", "own parent", "female sire")] == [1, 1, 1]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '"V1","V2","V3"\n11,0,0\n12,0,0\n13,11,12\n',
+        "Column1;Column2;Column3\n11;0;0\n12;0;0\n13;11;12\n",
+        '"1" 11 0 0\n"2" 12 0 0\n"3" 13 11 12\n',
+        '"V1" "V2" "V3"\n"1" 11 0 0\n"2" 12 0 0\n"3" 13 11 12\n',
+    ],
+)
+def test_the_numbers_that_r_gives_to_rows_and_columns_are_no_animals(read, text):
+    assert parents(read(text)) == {"11": (None, None), "12": (None, None), "13": ("11", "12")}
+
+
+def test_animals_may_be_named_as_r_names_columns(read):
+    assert parents(read("X1,X2,X3\nX2,0,0\n"))["X1"] == ("X2", "X3")
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [
+        ("a.csv", "id,sex,born\n1,M,2001\n2,F,2001\n", "do not show the animal"),
+        ("a.csv", "id,milk,fat\n1,7000,3.5\n2,8000,4.1\n", "is a measurement"),
+        ("a.txt", "a2 0 0 2 0 1 0 1\na7 1 9 0 0 0 2 2\n", "holds genotypes"),
+        ("a.bim", "1 rs1 0 10 A G\n1 rs2 0 20 A G\n", "holds no pedigree"),
+        ("a.csv", "<!DOCTYPE html>\n<html>404 Not Found</html>\n", "web page"),
+    ],
+)
+def test_another_kind_of_file_is_not_taken_for_a_pedigree(read, name, text, cause):
+    with pytest.raises(InputError, match=cause):
+        read(text, name)

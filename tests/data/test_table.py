@@ -9,7 +9,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from antloci import InputError
+from antloci import InputError, read_cross, read_expression
+from antloci.data.samples.files import read_sample_file
 from antloci.data.table import files, read_table
 from antloci.report.tables import write_csv
 
@@ -243,3 +244,16 @@ def test_names_that_we_guarded_from_spreadsheets_read_back_as_they_were(tmp_path
     names = ["+7", "-a", "=b,c", "@d", "5'-UTR", "'t Hoen", "'-1'"]
     write_csv(pd.DataFrame({"id": names, "=x": names}), tmp_path / "results.csv")
     assert cells(read_table(tmp_path / "results.csv")) == [["id", "=x"], *([n, n] for n in names)]
+
+
+def test_numbered_headings_leave_a_plink_file_its_ids(tmp_path):
+    (tmp_path / "p.txt").write_text("V1 V2 V3\n1 3 40.5\n1 4 50.5\n2 1 60.5\n")
+    ages = read_sample_file(tmp_path / "p.txt", "covariates")["V3"]
+    assert ages.to_dict() == {("1", "3"): 40.5, ("1", "4"): 50.5, ("2", "1"): 60.5}
+
+
+@pytest.mark.parametrize("reader", [read_table, read_cross, read_expression])
+@pytest.mark.parametrize("path", [None, 3, pd.DataFrame()])
+def test_only_a_path_names_a_file(reader, path):
+    with pytest.raises(InputError, match="text or a Path"):
+        reader(path)

@@ -87,7 +87,8 @@ def case_control(
     risk = _check_penetrance(penetrance)
     n_snps = check_count("n_snps", n_snps, max(1, risk.ndim))
     sizes = check_count("controls", controls), check_count("cases", cases)
-    low, high = (check_number("noise_frequency", bound, 0, 1) for bound in noise_frequency)
+    bounds = check_floats("noise_frequency", noise_frequency, (2,))
+    low, high = (check_number("noise_frequency", bound, 0, 1) for bound in bounds.tolist())
     missing = check_number("missing", missing, 0, 1)
     check_memory(
         "The simulation", n_snps * (100 + sum(sizes) / 4) + 100 * sum(sizes), "Ask for less."

@@ -181,6 +181,7 @@ def _assign_folds(samples: pd.DataFrame, folds: int, seed: int) -> IntArray:
     if samples["test"].any():
         fold_of = samples["test"].to_numpy(np.intp) - 1
     else:
+        folds = min(folds, len(samples))
         dealt = deal_folds(classes, samples["group"].to_numpy(), folds, stream(seed, 0, 0))
         fold_of = np.unique(dealt, return_inverse=True)[1]
     unlearnt: set[int] = set()

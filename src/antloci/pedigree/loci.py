@@ -31,7 +31,7 @@ def read_map(path: FilePath) -> pd.DataFrame:
 
     Positions in base pairs count as 1 cM a million.
     """
-    table = read_table(path)
+    table = read_table(path).without_numbered_header()
     if replace(table, header=tuple(table.text(0))).find(*CHROMOSOME_NAMES) is not None:
         table = table.with_header()
     elif table.shape[1] == 3:

@@ -1,14 +1,12 @@
 """`read_cross`."""
 
-import os
-from pathlib import Path
-
 from antloci.core.errors import InputError
 from antloci.core.types import FilePath
 from antloci.data.cross.codes import Codes
 from antloci.data.cross.cross import Cross
 from antloci.data.cross.qtl2 import CONTROL_SUFFIXES, read_qtl2, read_qtl2_zip
 from antloci.data.cross.rqtl import read_rqtl
+from antloci.data.table.files import as_path
 
 
 def read_cross(
@@ -38,12 +36,10 @@ def read_cross(
     >>> read_cross("cross.csv")
     Cross: backcross of 3 individuals, with 2 markers on 1 chromosome and 1 phenotype
     """
-    if not all(isinstance(file, str | os.PathLike) for file in (path, phenotypes or "")):
-        raise InputError("path and phenotypes must be the names of files.")
-    path = Path(path)
+    path, phenotypes = as_path(path), None if phenotypes is None else as_path(phenotypes)
     suffix = path.suffix.lower()
     if suffix not in (*CONTROL_SUFFIXES, ".zip"):
-        return read_rqtl(path, Path(phenotypes) if phenotypes else None, kind, genotypes)
+        return read_rqtl(path, phenotypes, kind, genotypes)
     if phenotypes:
         raise InputError(f"{path} names its own phenotypes. Add {phenotypes} to its pheno field.")
     return (read_qtl2_zip if suffix == ".zip" else read_qtl2)(path, kind, genotypes)

@@ -16,6 +16,7 @@ from antloci.core.errors import InputError, counted, listing, suggestion
 from antloci.core.types import BoolArray, FilePath
 from antloci.data.expression import broad, layout
 from antloci.data.table import Table, header_key, read_table
+from antloci.data.table.files import as_path
 from antloci.data.table.names import SAMPLE_ID_NAMES
 
 log = logging.getLogger(__name__)
@@ -62,8 +63,10 @@ def read_expression(
     {'label': 'AML', 'CD33': 9.0}
     """
     check_choice("orientation", orientation, ORIENTATIONS)
-    path = Path(path)
-    second = broad.companion_cls(path) if labels is None else Path(labels)
+    if not isinstance(label, str | None):
+        raise InputError("label must be the name of a column or row. A file of them is labels.")
+    path = as_path(path)
+    second = broad.companion_cls(path) if labels is None else as_path(labels)
     sheet = None if second is None or broad.has_suffix(second, ".cls") else read_table(second)
     table = _samples_in_rows(read_table(path), orientation, label, sheet, set(genes))
     named = [*annotations] if not isinstance(annotations, str) else [annotations]

@@ -17,10 +17,10 @@ from antloci.data.samples.files import FAM_COLUMNS
 from antloci.data.samples.sex import SEX_WORDS
 from antloci.data.samples.status import plink_status
 from antloci.data.table import Table, read_table
-from antloci.data.table.files import reading
+from antloci.data.table.files import BED_START, reading
 from antloci.data.table.names import FAMILY_NAMES, SAMPLE_ID_NAMES
 
-BED_MAGIC = b"\x6c\x1b\x01"
+BED_MAGIC = BED_START + b"\x01"
 BIM_COLUMNS = ("chromosome", "id", "cM", "position", "allele 1", "allele 2")
 LARGEST_POSITION = 2**53
 
@@ -141,7 +141,7 @@ def read_bed(path: Path, in_blocks: bool) -> Iterator[Genotypes]:
     bed, bim, fam = sources = existing_fileset(path, ".bed", ".bim", ".fam")
     with reading(bed), bed.open("rb") as file:
         if (magic := file.read(3)) != BED_MAGIC:
-            is_old = magic == BED_MAGIC[:2] + b"\0"
+            is_old = magic == BED_START + b"\0"
             cause = "is laid out by sample" if is_old else "is not a PLINK bed file"
             raise InputError(f"{bed} {cause}. Write it again with plink --make-bed.")
         snps, samples = map_snps(read_plink_table(bim)), fam_samples(read_plink_table(fam))

@@ -232,10 +232,9 @@ class Genotypes:
 
     def __array__(self, dtype: object = None, copy: object = None) -> NoReturn:
         # Otherwise numpy would index without end, or the ids would be lost unseen.
-        raise TypeError("Genotypes are not an array: use their .calls")
+        raise InputError("Genotypes are not an array. Pass their .calls, or a column of .samples.")
 
-    def __iter__(self) -> NoReturn:
-        raise TypeError("Genotypes cannot be iterated: use their .calls, .snps or .samples")
+    __iter__ = None
 
     def __len__(self) -> int:
         return self.n_samples

@@ -12,8 +12,9 @@ import pandas as pd
 
 from antloci.core.errors import InputError, counted, listing, suggestion
 from antloci.core.types import FilePath
+from antloci.data.genotypes.columns import is_sample_name
 from antloci.data.pedigree.pedigree import Pedigree, id_text
-from antloci.data.pedigree.records import Records, assemble, is_unknown
+from antloci.data.pedigree.records import BIRTH_NAMES, Records, assemble, is_unknown
 from antloci.data.samples.sex import SEX_WORDS, UNKNOWN_WORDS
 from antloci.data.table import Table, header_key, read_table
 from antloci.data.table.names import SAMPLE_ID_NAMES
@@ -38,6 +39,8 @@ SIRE_NAMES = (
 DAM_NAMES = ("dam", "mother", "mat", "mom", "maternal", "did", "mutter", "madre", "mere", "parent2")
 PLANT_NAMES = (("maleparent", "pollenparent", "male"), ("femaleparent", "seedparent", "female"))
 ID_ENDINGS = ("", "id", "no", "nr", "number", "tag", "code", "reg", "name")
+CALLS = {"0", "1", "2", "5", "9"}
+NO_PEDIGREES = (".bed", ".bim", ".map", ".pgen", ".pvar", ".tped", ".vcf", ".bcf", ".json")
 FAM_HEADER = ("FID", "IID", "father", "mother", "sex", "phenotype")
 
 
@@ -66,6 +69,11 @@ def read_pedigree(
         return assemble(_frame_records(path, columns), repair)
     if not isinstance(path, str | os.PathLike):
         raise InputError(f"A pedigree is read from a path or a DataFrame, not {path!r:.60}.")
+    if (suffix := Path(str(path).lower().removesuffix(".gz")).suffix) in NO_PEDIGREES:
+        raise InputError(
+            f"{path} is a {suffix} file, which holds no pedigree. Give a table of animal, sire "
+            "and dam, or PLINK's fam file."
+        )
     ped = assemble(_table_records(read_table(path), columns), repair)
     log.info("Read %s from %s.", counted(len(ped), "animal"), Path(path).name)
     if ped.problems:
@@ -94,6 +102,12 @@ def _parent_columns(header: Sequence[object]) -> tuple[int | None, int | None]:
     return plant if sire is None and dam is None and None not in plant else (sire, dam)
 
 
+def _are_facts(header: Sequence[object]) -> bool:
+    """Whether a heading after the first, such as sex or weight, shows that it holds no parents."""
+    keys = [header_key(str(name)) for name in header[1:]]
+    return any(key in BIRTH_NAMES or is_sample_name(key) for key in keys)
+
+
 def _choose_columns(
     source: str, header: Sequence[object], columns: Sequence[str] | None
 ) -> list[int | None]:
@@ -107,7 +121,7 @@ def _choose_columns(
     sire, dam = _parent_columns(header)
     animal = _heading(header, ANIMAL_NAMES)
     others = [column for column in range(len(header)) if column not in (sire, dam)]
-    if (sire, dam) == (None, None) and len(header) == 3 and not animal:
+    if (sire, dam) == (None, None) and len(header) == 3 and not animal and not _are_facts(header):
         log.info("Took the columns %s for animal, sire and dam.", listing(header))
         return [0, 1, 2]
     if animal is None and 0 in others:
@@ -144,12 +158,21 @@ def _table_records(table: Table, columns: Sequence[str] | None) -> Records:
     source = str(table.path)
     if table.shape[1] < 2:
         raise InputError(f"{source} has one column. A pedigree needs an animal, a sire and a dam.")
+    if columns is None:
+        table = table.without_numbered_header()
     if columns is not None or _has_header(table):
         named = _heading(table.text(0).tolist(), ANIMAL_NAMES) is not None
         table = table.with_header(keep_row_numbers=not named and not _has_spare_column(table))
     else:
         table = _with_usual_header(table)
     chosen = _choose_columns(source, table.header, columns)
+    if columns is None and _parent_columns(table.header) == (None, None):
+        parents = table.take(columns=[1, 2])
+        parents.refuse(
+            parents.texts.numbers[parents.codes] % 1 > 0,
+            "is a measurement, not a parent. Name the animal, sire and dam with columns "
+            "(--columns).",
+        )
     codes = np.zeros((table.shape[0], 3), np.int32)
     for slot, column in enumerate(chosen):
         if column is not None:
@@ -190,10 +213,16 @@ def _has_header(table: Table) -> bool:
 
 
 def _with_usual_header(table: Table) -> Table:
+    if _starts_with_row_numbers(table):
+        table = table.take(columns=slice(1, None))
     width = table.shape[1]
     if _is_fam(table):
         table = table.take(columns=slice(len(FAM_HEADER)))
         return replace(table, header=FAM_HEADER[: table.shape[1]])
+    if _holds_calls(table):
+        raise InputError(
+            f"{table.path} holds genotypes, not a pedigree. Give the pedigree's file first."
+        )
     header = ["id", "sire", "dam"][:width]
     for column in range(3, width):
         codes = np.unique(table.codes[:, column])
@@ -207,6 +236,27 @@ def _with_usual_header(table: Table) -> Table:
         else:
             header.append(f"column{column + 1}")
     return replace(table, header=tuple(header))
+
+
+def _starts_with_row_numbers(table: Table) -> bool:
+    """Whether R's row numbers come before the ids, which unlike sires are all different."""
+    codes = table.codes
+    if table.shape[1] < 4 or _is_fam(table):
+        return False
+    is_counted = np.array_equal(table.texts.numbers[codes[:, 0]], np.arange(len(codes)) + 1)
+    are_parents = np.isin(codes[:, 2:4], codes[:, 1]).any()
+    is_distinct = len(np.unique(codes[:, 1])) == len(codes)
+    return bool(
+        is_counted
+        and are_parents
+        and is_distinct
+        and not any(map(is_unknown, table.text(columns=1)))
+    )
+
+
+def _holds_calls(table: Table) -> bool:
+    cells = np.unique(table.codes[:, 1:])
+    return table.shape[1] > len(FAM_HEADER) and set(table.texts.at(cells)) <= CALLS
 
 
 def _fits_use(table: Table, column: int) -> bool:
@@ -256,7 +306,7 @@ def read_animals(path: FilePath, ped: Pedigree) -> pd.DataFrame:
 
     The ids are under a heading such as id, or else in the first column that has the pedigree's.
     """
-    table = read_table(path)
+    table = read_table(path).without_numbered_header()
     first = table.text(0).tolist()
     has_header = not any(name in ped.ids for name in first[:2]) and (
         not any(map(str.isdigit, first[0])) or _heading(first, ANIMAL_NAMES) is not None

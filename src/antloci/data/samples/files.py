@@ -73,7 +73,10 @@ def _likely_status(frame: pd.DataFrame) -> str | None:
 
 
 def _with_header(table: Table, role: str) -> Table:
-    if _has_header(table):
+    given = table.text(0).tolist() if table.has_numbered_header() else []
+    if given:
+        table = table.take(slice(1, None))
+    elif _has_header(table):
         return table.with_header(keep_row_numbers=not _names_ids(table))
     width, suffix = table.shape[1], table.path.suffix.lower()
     if suffix in (".fam", ".tfam") and width == len(FAM_COLUMNS):
@@ -82,7 +85,7 @@ def _with_header(table: Table, role: str) -> Table:
     is_plink = width > 2 and _are_ids(table, 1)
     names = ["FID", "IID"] if is_plink else ["id"]
     stem = "PC" if suffix == ".eigenvec" else STEM_OF_ROLE[role]
-    names += [f"{stem}{number + 1}" for number in range(width - len(names))]
+    names += given[len(names) :] or [f"{stem}{n + 1}" for n in range(width - len(names))]
     return replace(table, header=tuple(names))
 
 

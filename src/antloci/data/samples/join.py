@@ -31,7 +31,7 @@ def join_by_id(samples: pd.DataFrame, rows: pd.DataFrame, role: str) -> pd.DataF
     if not ours.isin(theirs).any():
         raise InputError(
             f"{role} has no ids in common with the genotypes. Its ids look like "
-            f"{listing(theirs, 3)}, and the genotypes' like {listing(ours, 3)}."
+            f"{listing(theirs, 3)}, and the genotypes' like {listing(samples.index, 3)}."
         )
     found = _places(ours, theirs, rows, role)
     n_joined = int((found >= 0).sum())

@@ -8,6 +8,7 @@ import io
 import itertools
 import logging
 import math
+import os
 import re
 import string
 import unicodedata
@@ -32,6 +33,7 @@ SMALL_BYTES = 2**26
 BYTES_PER_READ = 2**24
 MEMORY_PER_BYTE = 4
 GZIP, ZIP, OLD_EXCEL = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+BED_START = b"\x6c\x1b"
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 FULL_WIDTH = 0xFEE0  # from ASCII to the forms that East Asian keyboards type
 PLAIN = {
@@ -43,6 +45,12 @@ PLAIN = {
     },
 }
 LOOK_ALIKE = re.compile(f"[{''.join(PLAIN)}]")
+
+
+def as_path(path: object) -> Path:
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"A file is named by text or a Path, not by {type(path).__name__}.")
+    return Path(path)
 
 
 @contextmanager
@@ -84,7 +92,7 @@ def decode(data: bytes, path: FilePath) -> str:
     # A table is not prose, so go by which encodings are valid, not by how natural the text looks.
     valid = charset_normalizer.from_bytes(data, cp_isolation=ENCODINGS, threshold=math.inf)
     match = min(valid, key=lambda match: match.encoding == "cp1252", default=None)
-    if match is None or "\0" in (text := str(match)):
+    if match is None or "\0" in (text := str(match)) or data.startswith(BED_START):
         raise InputError(f"{path} is not a text table. Save it as CSV in UTF-8.")
     if text.isascii():
         return text

@@ -21,6 +21,7 @@ ALL = slice(None)
 Selection = int | slice | list[int] | AnyArray
 # What R, readr and pandas call a column of row names after they have read it back.
 ROW_NUMBER_HEADING = re.compile(r"|X|\.\.\.1|Unnamed: 0")
+NUMBERED_HEADINGS = ("V", "X", "Var", "Column", "Column ", "col")
 ROUNDED_ID = re.compile(rb"\0(\d(?:[.,]\d+)?[Ee]\+\d\d)(?=\0)")
 
 
@@ -65,6 +66,22 @@ class Table:
         while not keep_row_numbers and table._starts_with_row_numbers():
             table = table.take(columns=slice(1, None))
         return table
+
+    def has_numbered_header(self) -> bool:
+        """Whether the first row is V1, V2, ..., as R and spreadsheets name columns unasked."""
+        first = self.text(0).tolist()
+        return (
+            len(self.codes) > 1
+            and any(
+                all(text == f"{stem}{number}" for number, text in enumerate(first, 1))
+                # Animals may be called X1, X2 and X3, but then they turn up again.
+                and not np.isin(self.codes[1:], self.codes[0]).any()
+                for stem in NUMBERED_HEADINGS
+            )
+        )
+
+    def without_numbered_header(self) -> Table:
+        return self.take(slice(1, None)) if self.has_numbered_header() else self
 
     def _starts_with_row_numbers(self) -> bool:
         if len(self.header) < 2 or not ROW_NUMBER_HEADING.fullmatch(self.header[0]):

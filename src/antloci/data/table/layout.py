@@ -10,7 +10,7 @@ from antloci.core.checks import check_memory
 from antloci.core.errors import InputError, counted
 from antloci.core.types import FilePath, IntArray
 from antloci.data.table.cells import Rows, split_rows
-from antloci.data.table.files import joined_text, text_blocks
+from antloci.data.table.files import as_path, joined_text, text_blocks
 from antloci.data.table.grid import Table
 from antloci.data.table.names import FAMILIAR_NAMES, SAMPLE_ID_NAMES, header_key
 from antloci.data.table.separators import find_separator, without_line_end_marks
@@ -23,6 +23,7 @@ NARROW = 8
 CELLS_SEARCHED = 1_000_000
 # An apostrophe that starts a cell, before a formula's sign, and is not a pair of quotes.
 FORMULA_GUARD = re.compile(rb"""'(?<![^,;\t\r\n"]')(?=[=+@-][^',;\t\r\n]*+(?!'))""")
+WEB_PAGE = re.compile(rb"\s*<(!doctype|html|\?xml)\b", re.IGNORECASE)
 SUMMARIES = frozenset({"total", "totals", "grandtotal", "sum", "mean", "average"})
 
 
@@ -36,7 +37,8 @@ def read_table(path: FilePath, separator: str | None = None, *, bare: bool = Fal
     bare
         For a format that has no title or header, so that every row must be as wide as the rest.
     """
-    return parse_table(Path(path), joined_text(path, text_blocks(path)), separator, bare=bare)
+    path = as_path(path)
+    return parse_table(path, joined_text(path, text_blocks(path)), separator, bare=bare)
 
 
 def parse_table(
@@ -48,6 +50,10 @@ def parse_table(
     first_line: int = 1,
 ) -> Table:
     """As `read_table`, for UTF-8 text that came from `path`."""
+    if WEB_PAGE.match(text):
+        raise InputError(
+            f"{path} is a web page, not a table. Download it again, or open it and save it as CSV."
+        )
     text = _without_formula_guards(without_line_end_marks(text))
     rows = split_rows(text, separator or find_separator(text))
     rows.lines[:] += first_line - 1
