@@ -43,6 +43,8 @@ def without_line_end_marks(text: bytes) -> bytes:
 
     A spreadsheet leaves these when it has read each line as one cell.
     """
+    if not text[-SAMPLE_BYTES:].rstrip().endswith((b",", b";")):
+        return text
     lines = _first_lines(text).splitlines()
     for mark in (b",", b";"):
         if all(line.rstrip().endswith(mark) for line in lines):
