@@ -96,3 +96,15 @@ def test_a_class_of_one_counts_as_wrong_or_is_named(data, caplog):
     assert "rare is absent from training" in caplog.text
     with pytest.raises(InputError, match="of the class rare"):
         choose_panel(data.expression, labels.where(labels == "rare", "common"), 3, seed=1)
+
+
+@pytest.mark.filterwarnings("ignore:The number of unique classes")
+def test_a_measurement_is_refused_as_labels(data):
+    with pytest.raises(InputError, match="both learnt and tested"):
+        choose_panel(data.expression, np.arange(len(data.labels)).astype(str), 3, seed=1)
+
+
+def test_more_folds_than_samples_leave_one_out(data):
+    few = data.labels.groupby(data.labels).head(3)
+    result = choose_panel(data.expression.loc[few.index], few, 2, folds=2 * 10**9, seed=1)
+    assert result.folds == len(few)

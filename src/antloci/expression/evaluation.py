@@ -193,6 +193,11 @@ def _assign_folds(samples: pd.DataFrame, folds: int, seed: int) -> IntArray:
                 f"Too few samples or groups of the class {listing(names[sorted(unlearnt)])}: "
                 "testing any would leave none to learn from. Each class needs at least two."
             )
+    if len(unlearnt) == len(names):
+        raise InputError(
+            f"None of the {len(names):,} classes can be both learnt and tested. Check that the "
+            "labels are not ids or measurements, and that each class is in several groups."
+        )
     if unlearnt:
         log.warning(
             "The class %s is absent from training when it is tested, so it counts as wrong.",
