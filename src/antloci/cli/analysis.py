@@ -93,7 +93,8 @@ def plain_failures() -> Iterator[None]:
     except BrokenPipeError:
         raise
     except OSError as error:
-        raise Failure(f"{error.filename or 'A file'}: {error.strerror or error}.") from None
+        where = error.filename or "Could not finish, and no result was written"
+        raise Failure(f"{where}: {error.strerror or error}.") from None
 
 
 def _write(report: Report, record: dict[str, Any], stage: Path) -> None:

@@ -94,7 +94,7 @@ class PairScanResult(Result):
         peaks, interacting = self.peaks(alpha), (self.table["p_interaction"] <= alpha).sum()
         return (
             f"{text} At a genome-wide {100 * alpha:g}%, two QTL fit better than one for "
-            f"{counted(len(peaks), 'pair')} of chromosomes, and "
+            f"{counted(len(peaks), 'pair') if len(peaks) else 'no pair'} of chromosomes, and "
             f"the interaction is significant for {interacting or 'none'}."
         )
 

@@ -25,7 +25,10 @@ def association_report(result: AssociationResult) -> Report:
         "The red diamond is the lead SNP. Its neighbours rise with their r² if they only echo it; "
         "any of those in strong LD could be the cause."
     )
-    title = "LD around the hits" if len(result.significant) else "LD around the best SNP"
+    title = "LD around the hits"
+    if not len(result.significant):
+        title = "LD around the best SNP"
+        text = "The red diamond is the best SNP, which was not shown to be significant."
     sections.append(Section(title, text, result.plot_ld()))
     if "odds_ratio" in result.table:
         text = (

@@ -52,7 +52,7 @@ class CrossSummary(Result):
         text = f"{self.description[0].upper()}{self.description[1:]}. "
         text += f"{missing.mean():.1%} of the calls are missing"
         if untyped := int((missing == 1).sum()):
-            text += f", all of them at {counted(untyped, 'marker')}"
+            text += f", and nobody was typed at {counted(untyped, 'marker')}"
         if len(self.distorted):
             text += (
                 f". Segregation is distorted at {counted(len(self.distorted), 'marker')}, on "
@@ -64,11 +64,11 @@ class CrossSummary(Result):
         if len(strata) == 1:
             return text + "There is no sign of selective genotyping."
         groups = listing(
-            f"{n:,.0f} at about {typed:,.0f} markers" for n, typed in strata.to_numpy()
+            f"{n:,.0f} were typed at about {typed:,.0f} markers" for n, typed in strata.to_numpy()
         )
         if self.selected_on:
             return text + f"Genotyping was selective on {listing(self.selected_on)}: {groups}."
-        return text + f"Individuals were typed unevenly: {groups}."
+        return text + f"Genotyping was uneven: {groups}."
 
     def plot(self) -> Figure:
         """Draw the markers typed in each individual, and the distortion along the map."""

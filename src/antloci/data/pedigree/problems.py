@@ -72,7 +72,8 @@ def wrong_sexes(ids: AnyArray, parents: IntArray, sex: IntArray) -> list[Problem
     for side, (wrong, word) in enumerate(((FEMALE, "female"), (MALE, "male"))):
         uses = np.bincount(parents[:, side] + 1, minlength=len(ids) + 1)[1:]
         for animal in np.flatnonzero((uses > 0) & (sex == wrong)):
-            message = f"{ids[animal]} is {word}, but is the {ROLES[side]} of {uses[animal]:,}."
+            offspring = f"{uses[animal]:,} offspring"
+            message = f"{ids[animal]} is {word}, but is the {ROLES[side]} of {offspring}."
             problems.append(Problem(f"{word} {ROLES[side]}", ids[animal], "", message))
     return problems
 
