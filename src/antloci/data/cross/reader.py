@@ -31,6 +31,7 @@ def read_cross(
 
     Examples
     --------
+    >>> from pathlib import Path
     >>> rows = ["weight,m1,m2", ",1,1", ",0,12.5", "3.1,AA,AA", "4.7,AB,-", "4.2,AB,AB"]
     >>> _ = Path("cross.csv").write_text("\\n".join(rows))
     >>> read_cross("cross.csv")
