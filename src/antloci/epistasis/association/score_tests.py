@@ -11,10 +11,10 @@ from antloci._kernels import association as kernels
 from antloci._kernels.base import Context
 from antloci.core.parallel import map_tasks
 from antloci.core.permutation import max_t_p_values, permutation_orders
+from antloci.core.results import SIGNIFICANCE
 from antloci.core.threads import kernel_context
 from antloci.core.types import AnyArray, FloatArray, IntArray
 from antloci.epistasis.association.significance import (
-    SIGNIFICANCE,
     permutation_threshold,
 )
 from antloci.epistasis.chi_square import evidence

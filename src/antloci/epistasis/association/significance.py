@@ -5,9 +5,9 @@ import math
 import numpy as np
 
 from antloci.core.errors import counted
+from antloci.core.results import SIGNIFICANCE
 from antloci.core.types import FloatArray
 
-SIGNIFICANCE = 0.05
 NORMAL_QUANTILE = 1.959963984540054  # for 95% intervals
 MAX_PERMUTATIONS = 10**7
 
