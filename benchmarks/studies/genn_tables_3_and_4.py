@@ -31,7 +31,7 @@ def measure():
     power = table.groupby(["SNPs", "Full trees", "Method"])["Exact"].mean()
     ours, control = (power[25, True, method] for method in BOTH)
     yield Target(
-        "GENN's Table 3: exactly the true pair",
+        "GENN's Table 3: exactly the true pair, with full first trees only",
         "clearly (20 points) above random search",
         f"{ours:.0f}% against {control:.0f}%",
         ours >= control + 20,

@@ -77,21 +77,19 @@ def qq(calibration: Calibration, leading: FloatArray, space: int, noun: str) -> 
     if len(leading):
         _quantiles(sets, leading, space, RED, "the best of all")
     sets.legend(frameon=False, loc="upper left")
-    for axes, name, values in (
-        (singles, "Single SNP", calibration.snps),
-        (sets, noun, calibration.sets),
-    ):
+    titles = f"Single SNPs: inflation {inflation(calibration.snps):.2f}", f"{noun.capitalize()}s"
+    for axes, title in zip((singles, sets), titles, strict=True):
         axes.axline((0, 0), (1, 1), color=GREY, linewidth=1)
         axes.set(xlabel="Expected -log10 p", ylabel="Observed -log10 p")
-        axes.set_title(
-            f"{name[0].upper()}{name[1:]}s: inflation {inflation(values):.2f}", size=10, y=1
-        )
+        axes.set_title(title, size=10, y=1)
     return figure
 
 
 def network(sets: Sequence[Sequence[object]], statistics: FloatArray) -> Figure:
     """Draw SNPs on a circle, joined where they share a set; thicker for a larger statistic."""
-    figure, (axes,) = new_figure(size=(6.5, 5 if len(sets) > 3 else 2.4))
+    figure, (axes,) = new_figure(
+        size=(6.5, 5 if len(sets) > 1 or max(map(len, sets), default=0) > 2 else 0.8)
+    )
     sets = sets[:NETWORK_SETS]
     snps = list(dict.fromkeys(itertools.chain.from_iterable(sets)))
     spots = {snp: np.exp(2j * np.pi * place / len(snps)) for place, snp in enumerate(snps)}
@@ -121,6 +119,6 @@ def network(sets: Sequence[Sequence[object]], statistics: FloatArray) -> Figure:
         )
     if not snps:
         axes.text(0, 0, "No set is significant", ha="center")
-    axes.set(xlim=(-1.9, 1.9), ylim=(-1.6, 1.6), aspect="equal")
+    axes.set(xlim=(-1.9, 1.9), ylim=(-1.6, 1.6), aspect="equal" if len(snps) > 2 else "auto")
     axes.set_axis_off()
     return figure
