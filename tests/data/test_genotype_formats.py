@@ -348,7 +348,7 @@ def test_dosages_in_a_vcf_are_refused(tmp_path):
 def test_pgen_without_its_library_says_what_to_install(tmp_path, monkeypatch):
     path = pgen(tmp_path)
     monkeypatch.setitem(sys.modules, "pgenlib", None)
-    with pytest.raises(InputError, match=r"antloci\[pgen\]"):
+    with pytest.raises(InputError, match="pip install pgenlib"):
         read_genotypes(path)
 
 

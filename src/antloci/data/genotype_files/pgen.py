@@ -30,7 +30,7 @@ def read_pgen(path: Path) -> Iterator[Genotypes]:
         import pgenlib
     except ImportError:
         raise InputError(
-            f'Reading {path} needs pgenlib. Install it with: pip install "antloci[pgen]"'
+            f"Reading {path} needs pgenlib. Install it with: pip install pgenlib"
         ) from None
     if path.with_suffix(".pvar.zst").exists() and not path.with_suffix(".pvar").exists():
         raise InputError(f"Unpack {path.stem}.pvar.zst first, with plink2 --zst-decompress.")
