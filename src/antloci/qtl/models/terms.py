@@ -76,7 +76,7 @@ def without_each(model: IntArray) -> IntArray:
     """Return a model for each term of this one, with that term left out."""
     places = np.arange(len(model))
     kept = places + (places >= places[model >= 0, None])
-    return np.append(model, -1).astype(np.int32)[kept]
+    return np.append(model, [-1]).astype(np.int32)[kept]
 
 
 def term_markers(term: Term) -> tuple[Hashable, ...]:
