@@ -110,4 +110,32 @@ ANTLOCI_INLINE double f64x4_sum(f64x4 x)
     return (x[0] + x[2]) + (x[1] + x[3]);
 }
 
+ANTLOCI_INLINE double f64x4_dot(const f64x4 *a, const f64x4 *b, size_t vectors)
+{
+    f64x4 even = {0}, odd = {0};
+    size_t v = 0;
+    for (; v + 2 <= vectors; v += 2) {
+        even += a[v] * b[v];
+        odd += a[v + 1] * b[v + 1];
+    }
+    if (v < vectors)
+        even += a[v] * b[v];
+    return f64x4_sum(even + odd);
+}
+
+ANTLOCI_INLINE int u64x4_any(u64x4 words)
+{
+    return (words[0] | words[1] | words[2] | words[3]) != 0;
+}
+
+/* `mask` is the result of a vector comparison. */
+ANTLOCI_INLINE int i32x8_any(i32x8 mask)
+{
+#ifdef __AVX2__
+    return __builtin_ia32_movmskps256((f32x8)mask);
+#else
+    return u64x4_any((u64x4)mask);
+#endif
+}
+
 #endif

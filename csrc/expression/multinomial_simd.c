@@ -8,16 +8,6 @@
 enum { MEMORY = ANTLOCI_REMEMBERED_STEPS, MAX_STEPS = 1000, MAX_HALVINGS = 40 };
 static const double TOLERANCE = 1e-4; /* the gradient's length, for each sample */
 
-static double dot(const f64x4 *a, const f64x4 *b, size_t length)
-{
-    f64x4 even = {0}, odd = {0};
-    for (size_t i = 0; i < length; i += 2) {
-        even += a[i] * b[i];
-        odd += a[i + 1] * b[i + 1];
-    }
-    return f64x4_sum(even + odd);
-}
-
 static void add(f64x4 *target, double times, const f64x4 *source, size_t length)
 {
     for (size_t i = 0; i < length; i++)
@@ -67,7 +57,7 @@ antloci_status ANTLOCI_KERNEL(antloci_multinomial_solve)(const antloci_context *
     double curvatures[MEMORY], shares[MEMORY], scale = 1.0 / fit->rows;
     double loss = evaluate(fit, (double *)point, (double *)gradient);
     for (int taken = 0; taken < MAX_STEPS; taken++) {
-        if (sqrt(dot(gradient, gradient, length)) < TOLERANCE * fit->rows)
+        if (sqrt(f64x4_dot(gradient, gradient, length)) < TOLERANCE * fit->rows)
             break;
         if (antloci_poll(context, -1))
             return ANTLOCI_CANCELLED;
@@ -77,14 +67,14 @@ antloci_status ANTLOCI_KERNEL(antloci_multinomial_solve)(const antloci_context *
             step[i] = change[i] = -gradient[i];
         for (int past = taken - 1; past >= oldest; past--) {
             size_t at = past % MEMORY;
-            shares[at] = dot(steps + at * length, step, length) / curvatures[at];
+            shares[at] = f64x4_dot(steps + at * length, step, length) / curvatures[at];
             add(step, -shares[at], changes + at * length, length);
         }
         for (size_t i = 0; i < length; i++)
             step[i] *= scale;
         for (int past = oldest; past < taken; past++) {
             size_t at = past % MEMORY;
-            double excess = dot(changes + at * length, step, length) / curvatures[at];
+            double excess = f64x4_dot(changes + at * length, step, length) / curvatures[at];
             add(step, shares[at] - excess, steps + at * length, length);
         }
 
@@ -92,16 +82,16 @@ antloci_status ANTLOCI_KERNEL(antloci_multinomial_solve)(const antloci_context *
         add(point, 1, step, length);
         for (int halvings = 0;; halvings++) {
             loss = evaluate(fit, (double *)point, (double *)gradient);
-            if (loss <= before - 1e-4 * dot(change, step, length) || halvings == MAX_HALVINGS)
+            if (loss <= before - 1e-4 * f64x4_dot(change, step, length) || halvings == MAX_HALVINGS)
                 break;
             add(step, -0.5, step, length);
             add(point, -1, step, length);
         }
         add(change, 1, gradient, length);
-        double curvature = curvatures[taken % MEMORY] = dot(step, change, length);
+        double curvature = curvatures[taken % MEMORY] = f64x4_dot(step, change, length);
         if (!(curvature > 0)) /* Only rounding is left. */
             break;
-        scale = curvature / dot(change, change, length);
+        scale = curvature / f64x4_dot(change, change, length);
     }
     return ANTLOCI_OK;
 }

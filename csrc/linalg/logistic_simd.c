@@ -6,19 +6,6 @@
 enum { MAX_STEPS = 60 };
 static const double CONVERGED = 1e-9; /* the gain in log-likelihood that a further step promises */
 
-static double dot(const f64x4 *a, const f64x4 *b, int vectors)
-{
-    f64x4 even = {0}, odd = {0};
-    int v = 0;
-    for (; v + 2 <= vectors; v += 2) {
-        even += a[v] * b[v];
-        odd += a[v + 1] * b[v + 1];
-    }
-    if (v < vectors)
-        even += a[v] * b[v];
-    return f64x4_sum(even + odd);
-}
-
 /* Stores the fitted probabilities, and returns the log-likelihood. */
 static double evaluate(const antloci_logistic *fit, f64x4 *fitted)
 {
@@ -49,12 +36,12 @@ static double newton_step(antloci_logistic *fit, const f64x4 *fitted, f64x4 *sca
         variance[v] = weight[v] * fitted[v] * (1 - fitted[v]);
     }
     for (size_t i = 0; i < terms; i++)
-        step[i] = dot(scaled, design + i * vectors, vectors);
+        step[i] = f64x4_dot(scaled, design + i * vectors, vectors);
     for (size_t i = 0; i < terms; i++) {
         for (int v = 0; v < vectors; v++)
             scaled[v] = variance[v] * design[i * vectors + v];
         for (size_t j = 0; j <= i; j++)
-            fit->factor[i * terms + j] = dot(scaled, design + j * vectors, vectors);
+            fit->factor[i * terms + j] = f64x4_dot(scaled, design + j * vectors, vectors);
     }
     int rank = antloci_cholesky(fit->factor, fit->terms, 1e-11);
     /* Separation shrinks the information as the fit goes on; that is not collinearity. */

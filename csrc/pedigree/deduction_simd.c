@@ -10,11 +10,6 @@ typedef struct plane {
     u64x4 *suspect;
 } plane;
 
-ANTLOCI_INLINE int any(u64x4 loci)
-{
-    return (loci[0] | loci[1] | loci[2] | loci[3]) != 0;
-}
-
 /* On X a son has nothing from his sire, and an animal of unknown sex may be a son. Such an animal
  * counts as a diploid with an unknown sire, which allows every genotype that it can really have. */
 ANTLOCI_INLINE int32_t source_of(const antloci_core *core, int32_t animal, int side)
@@ -97,7 +92,7 @@ static int pass_down(const plane *p)
         p->by_animal[p->core->animal[m]] = out;
         anywhere |= p->suspect[m] = conflict;
     }
-    return any(anywhere);
+    return u64x4_any(anywhere);
 }
 
 /* Either side of a conflict may be the wrong one, so both go: the impossible call, and the nearest
@@ -154,7 +149,7 @@ antloci_status ANTLOCI_KERNEL(antloci_deduce_plane)(void *data, int64_t index, i
         load_calls(&p, m);
     int conflicting = pass_down(&p);
     for (int32_t m = 0; conflicting && job->conflicts && m < core->size; m++)
-        if (any(p.suspect[m]))
+        if (u64x4_any(p.suspect[m]))
             store_conflicts(&p, p.suspect[m], job->conflicts + core->sample[m] * width);
     if (!job->possible)
         return ANTLOCI_OK;

@@ -58,18 +58,13 @@ typedef struct step {
     int32_t n_changed, n_waiting;
 } step;
 
-ANTLOCI_INLINE int any(u64x4 loci)
-{
-    return (loci[0] | loci[1] | loci[2] | loci[3]) != 0;
-}
-
 ANTLOCI_INLINE void update(step *s, int32_t animal, const ruled_out *now)
 {
     antloci_knowledge *k = s->k;
     u64x4 news = {0};
     for (int g = 0; g < 4; g++)
         news |= now->genotype[g] ^ s->plane[animal].genotype[g];
-    if (!any(news))
+    if (!u64x4_any(news))
         return;
     if (!(k->flags[animal] & CHANGED)) {
         k->changed[s->n_changed++] = animal;
@@ -96,7 +91,8 @@ static void spread(step *s)
                 update(s, parents[side], &parent);
             }
         /* Only a new homozygote has news for its offspring. */
-        if (!any(own.genotype[1] & own.genotype[2] & ~(before->genotype[1] & before->genotype[2])))
+        if (!u64x4_any(own.genotype[1] & own.genotype[2] &
+                       ~(before->genotype[1] & before->genotype[2])))
             continue;
         for (int32_t i = loci->meioses.start[animal]; i < loci->meioses.start[animal + 1]; i++) {
             int32_t meiosis = loci->meioses.items[i];

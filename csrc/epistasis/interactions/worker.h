@@ -70,14 +70,4 @@ ANTLOCI_DECLARE_KERNEL(f32x8, antloci_interaction_bound,
 /* Room for the screens' single precision. */
 #define ANTLOCI_WITH_SLACK(bound) ((bound) * 1.002f + 0.05f)
 
-ANTLOCI_INLINE int i32x8_any(i32x8 mask)
-{
-#ifdef __AVX2__
-    return __builtin_ia32_movmskps256((f32x8)mask);
-#else
-    u64x4 words = (u64x4)mask;
-    return (words[0] | words[1] | words[2] | words[3]) != 0;
-#endif
-}
-
 #endif

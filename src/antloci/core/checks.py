@@ -28,6 +28,11 @@ def check_count(name: str, value: object, low: int = 1, high: int = MAX_COUNT) -
     raise InputError(f"{name} must be a whole number from {low:,} to {high:,}, not {value!r}.")
 
 
+def check_optional_count(name: str, value: object, high: int = MAX_COUNT) -> int:
+    """Accept a count or None, which becomes the 0 that the C library takes for "not set"."""
+    return 0 if value is None else check_count(name, value, high=high)
+
+
 def check_number(
     name: str, value: object, low: float = -math.inf, high: float = math.inf, *, open: bool = False
 ) -> float:

@@ -9,11 +9,20 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from antloci.core.errors import counted
+
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 SHOWN_ROWS = 8
 SIGNIFICANCE = 0.05  # the adjusted p-value at which a summary calls a finding significant
+
+
+def p_phrase(p_adjusted: float, permutations: int) -> str:
+    """Word an adjusted p-value, and how it was adjusted, for a summary."""
+    value = f"= {p_adjusted:.2g}" if p_adjusted > 1e-300 else "< 1e-300"
+    way = counted(permutations, "permutation") if permutations else "Bonferroni"
+    return f"adjusted p {value}, by {way}"
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)

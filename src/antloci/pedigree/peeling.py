@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from antloci._kernels import pedigree as kernels
 from antloci._kernels.base import Context
-from antloci.core.checks import check_count, check_memory, check_number
+from antloci.core.checks import check_memory, check_number, check_optional_count
 from antloci.core.errors import counted
 from antloci.core.parallel import map_tasks
 from antloci.core.types import AnyArray, FilePath, FloatArray
@@ -144,7 +144,7 @@ def peel(
     """
     error_rate = check_number("error_rate", error_rate, 0, 0.5)
     limit = 0.0 if tolerance is None else check_number("tolerance", tolerance, 0, 1, open=True)
-    most = 0 if max_iterations is None else check_count("max_iterations", max_iterations)
+    most = check_optional_count("max_iterations", max_iterations)
     herd = join_herd(ped, genotypes, map, x_chromosome, frequency)
     job = _Job(herd, herd.blocks(linked=True, kept=out is None), error_rate, limit, most)
     largest = max(len(block.loci) for block in job.blocks) * len(herd.ped)

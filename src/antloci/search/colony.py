@@ -20,6 +20,7 @@ from antloci.core.checks import (
     check_floats,
     check_memory,
     check_number,
+    check_optional_count,
 )
 from antloci.core.errors import InputError, counted
 from antloci.core.plotting import new_figure
@@ -219,7 +220,7 @@ class AntColony:
             "seed": seed,
             "starts": self._pad(starts),
             "pheromone": self._by_item("pheromone", pheromone),
-            "max_evaluations": _optional_count("max_evaluations", max_evaluations, 2**62),
+            "max_evaluations": check_optional_count("max_evaluations", max_evaluations, 2**62),
         }
         return kernels.run_colony(context, self._problem(context, score), settings)
 
@@ -262,7 +263,7 @@ class AntColony:
         ants = check_count("ants", self.ants, high=MAX_COUNT // size)
         check_memory("The colony", 150 * n_items + 30 * ants * size, "Use fewer items or ants.")
         prior = self._by_item("prior", self.prior)
-        min_size = _optional_count("min_size", self.min_size, size)
+        min_size = check_optional_count("min_size", self.min_size, size)
         least = min_size or (size if self.costs is None and self.build is None else 1)
         if prior is not None and np.count_nonzero(prior) < least:
             raise InputError(f"prior must be positive for at least {counted(least, 'item')}.")
@@ -285,10 +286,10 @@ class AntColony:
             "bounds": self.bounds,
             "floor": check_number("floor", self.floor, 0, 1),
             "swaps": check_count("swaps", self.swaps, 0),
-            "patience": _optional_count("patience", self.patience, MAX_COUNT),
+            "patience": check_optional_count("patience", self.patience),
             "min_size": min_size,
             "groups": self._group_numbers(least, prior),
-            "segments": _optional_count("segments", self.segments, n_items),
+            "segments": check_optional_count("segments", self.segments, n_items),
             "costs": self._by_item("costs", self.costs),
             "max_cost": check_number("max_cost", self.max_cost or 0, 0),
         }
@@ -302,8 +303,3 @@ class AntColony:
         if len(np.unique(numbers if prior is None else numbers[prior > 0])) < least:
             raise InputError(f"A subset of {least} needs at least as many groups.")
         return numbers.astype(np.int32)
-
-
-def _optional_count(name: str, value: int | None, high: int) -> int:
-    """The C library takes 0 for an option that is not set."""
-    return 0 if value is None else check_count(name, value, high=high)

@@ -11,7 +11,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from antloci._kernels import pareto as kernels
-from antloci.core.checks import check_count, check_memory, check_number
+from antloci.core.checks import check_count, check_memory, check_number, check_optional_count
 from antloci.core.errors import InputError, counted
 from antloci.core.plotting import label, new_figure
 from antloci.core.results import Result
@@ -205,7 +205,7 @@ class ExtinctionSearch:
             "generations": generations,
             "tournament": check_count("tournament", self.tournament, high=1000),
             "archive": archive,
-            "patience": 0 if self.patience is None else check_count("patience", self.patience),
+            "patience": check_optional_count("patience", self.patience),
             "distinct": bool(self.distinct),
             "seed": seed,
             "starts": self._pad(starts),

@@ -13,13 +13,12 @@ import pandas as pd
 from antloci._kernels.base import Context
 from antloci.core.checks import check_count
 from antloci.core.errors import InputError, counted
-from antloci.core.results import SIGNIFICANCE, Result
+from antloci.core.results import SIGNIFICANCE, Result, p_phrase
 from antloci.core.types import FloatArray
 from antloci.epistasis.association import plots
 from antloci.epistasis.association.alleles import snp_numbers
 from antloci.epistasis.association.ld import ld_r2
 from antloci.epistasis.association.score_tests import Scan
-from antloci.epistasis.association.significance import p_phrase
 from antloci.epistasis.chi_square import evidence
 from antloci.epistasis.interactions.structure import INFLATED, SAMPLED, inflation
 from antloci.epistasis.study import Study

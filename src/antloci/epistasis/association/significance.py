@@ -1,10 +1,9 @@
-"""The levels at which results are judged, and how they are worded."""
+"""The levels at which results are judged."""
 
 import math
 
 import numpy as np
 
-from antloci.core.errors import counted
 from antloci.core.results import SIGNIFICANCE
 from antloci.core.types import FloatArray
 
@@ -16,9 +15,3 @@ def permutation_threshold(maxima: FloatArray) -> float:
     """Return what a score must exceed to be significant; NaN if the permutations are too few."""
     allowed = math.ceil(SIGNIFICANCE * (len(maxima) + 1) - 1e-9) - 2
     return float(np.sort(maxima)[-1 - allowed]) if allowed >= 0 else math.nan
-
-
-def p_phrase(p_adjusted: float, permutations: int) -> str:
-    value = f"= {p_adjusted:.2g}" if p_adjusted > 1e-300 else "< 1e-300"
-    way = counted(permutations, "permutation") if permutations else "Bonferroni"
-    return f"adjusted p {value}, by {way}"

@@ -13,11 +13,10 @@ import pandas as pd
 
 from antloci.core.errors import InputError, counted
 from antloci.core.plotting import GREY, label, new_figure
-from antloci.core.results import SIGNIFICANCE, Result
+from antloci.core.results import SIGNIFICANCE, Result, p_phrase
 from antloci.data.genotypes import GenotypeData, Genotypes, as_genotypes
 from antloci.epistasis.association import plots
 from antloci.epistasis.association.alleles import snp_numbers, spell, spellings, swap_alleles
-from antloci.epistasis.association.significance import p_phrase
 from antloci.epistasis.barcodes.measures import Barcode, carrying, ratios, tabulate
 from antloci.epistasis.barcodes.search import Found
 from antloci.epistasis.study import Study

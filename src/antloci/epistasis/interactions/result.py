@@ -10,7 +10,7 @@ import pandas as pd
 
 from antloci.core.checks import check_count
 from antloci.core.errors import counted
-from antloci.core.results import SIGNIFICANCE, Result
+from antloci.core.results import SIGNIFICANCE, Result, p_phrase
 from antloci.core.types import FloatArray, IntArray
 from antloci.epistasis.interactions import plots
 from antloci.epistasis.interactions.structure import Calibration
@@ -98,11 +98,6 @@ class InteractionResult(Result):
     def _finding(self) -> str:
         noun, found = NOUNS[self.order], len(self.significant)
         effect = "interaction" if self.test == "interaction" else "joint effect"
-        way = (
-            f"by {counted(self.permutations, 'permutation')}"
-            if self.permutations
-            else "by Bonferroni"
-        )
         if found:
             verb = "shows" if found == 1 else "show"
             text = f"{counted(found, noun)} {verb} a significant {effect}."
@@ -110,8 +105,8 @@ class InteractionResult(Result):
             text = f"No {noun} shows a significant {effect}."
         if len(self.table):
             names, best = " x ".join(map(str, self.snps())), self.table.iloc[0]
-            p = f"= {best['p_adjusted']:.2g}" if best["p_adjusted"] > 1e-300 else "< 1e-300"
-            text += f" The strongest is {names} (adjusted p {p}, {way})."
+            adjusted = p_phrase(best["p_adjusted"], self.permutations)
+            text += f" The strongest is {names} ({adjusted})."
             if len(carried := best.get("carried_by", ())) in range(1, self.order):
                 text += f" Its effect comes from {' and '.join(map(str, carried))} alone."
         if not found and 0 < self.permutations < 1 / SIGNIFICANCE:

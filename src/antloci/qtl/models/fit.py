@@ -11,7 +11,7 @@ import pandas as pd
 
 from antloci._kernels import qtl_models as kernels
 from antloci._kernels.base import Context
-from antloci.core.checks import check_count
+from antloci.core.checks import check_optional_count
 from antloci.core.errors import counted
 from antloci.core.results import Result
 from antloci.core.threads import kernel_context
@@ -76,7 +76,7 @@ def fit_model(
     >>> fitted.table["effect"].round(6).tolist()
     [3.0, -1.0]
     """
-    most = 0 if components is None else check_count("components", components)
+    most = check_optional_count("components", components)
     data = model_data(cross, trait, covariates, None, dominance, error_rate, 1)
     with kernel_context(1, blas=True) as context:
         return fit_terms(context, data, number_terms(terms, data.names), most)
