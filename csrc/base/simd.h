@@ -1,8 +1,8 @@
 /* One kernel source, compiled for each instruction set and chosen at run time.
  *
- *   in a header:            ANTLOCI_DECLARE_KERNEL(double, antloci_dot, (const double *, size_t));
- *   in a *_simd.c file:     double ANTLOCI_KERNEL(antloci_dot)(const double *x, size_t n) { ... }
- *   at the call:            ANTLOCI_DISPATCH(context, antloci_dot)(x, n)
+ *   in a header:            ANTLOCI_DECLARE_KERNEL(double, antloci_sum, (const double *, size_t));
+ *   in a *_simd.c file:     double ANTLOCI_KERNEL(antloci_sum)(const double *x, size_t n) { ... }
+ *   at the call:            ANTLOCI_DISPATCH(context, antloci_sum)(x, n)
  *
  * The vector types have the same lanes everywhere, so sums round alike on every machine.
  */

@@ -4,6 +4,15 @@
 
 #include "base/simd.h"
 
+/* The dot product of any length. For whole vectors, f64x4_dot is enough. */
+ANTLOCI_INLINE double antloci_dot(const double *a, const double *b, size_t length)
+{
+    double sum = f64x4_dot((const f64x4 *)a, (const f64x4 *)b, length / 4);
+    for (size_t i = length / 4 * 4; i < length; i++)
+        sum += a[i] * b[i];
+    return sum;
+}
+
 /* Overwrites the lower triangle of the n x n matrix with its Cholesky factor, and returns the
  * rank. A column that earlier ones explain, to within `tolerance` of its own diagonal, gets a zero
  * column in the factor; the solvers give it a zero coefficient. */
