@@ -44,6 +44,13 @@ def check_number(
     raise InputError(f"{name} must be a finite number {span}, not {value!r}.")
 
 
+def check_flag(name: str, value: object) -> bool:
+    """Accept True or False, also as 1 or 0. Text is refused, since "no" would count as true."""
+    if isinstance(value, int | np.integer | np.bool_) and value in (0, 1):
+        return bool(value)
+    raise InputError(f"{name} must be True or False, not {value!r}.")
+
+
 def check_choice(name: str, value: object, choices: Collection[str]) -> str:
     """Accept one of `choices`."""
     if isinstance(value, str) and value in choices:

@@ -4,11 +4,13 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from antloci.core.checks import check_flag
+
 
 @contextmanager
 def progress_bar(label: str, shown: bool) -> Iterator[Callable[[float], None]]:
     """Yield a function that takes the share done; a negative share leaves the bar as it is."""
-    if not shown:
+    if not check_flag("progress", shown):
         yield lambda done: None
         return
     from rich.console import Console
