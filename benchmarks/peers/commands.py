@@ -12,96 +12,38 @@ import tempfile
 import time
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
-from antloci import Genotypes, expression, pedigree, qtl
-from antloci.epistasis import simulate
+from benchmarks.calls import _data
 from benchmarks.harness import Target, best_seconds, peak_gigabytes
 
 TITLE = "Commands, from the file to the report"
 SCALES = {"Small": 0.1, "Usual": 1, "Ten times": 10}
 
 
-def case_control(path, snps):
-    """Haplotypes in which each allele mostly repeats the one before it, in blocks of ten."""
-    random = np.random.default_rng(21)
-    alleles = (
-        random.random((snps, 2, 2000))
-        < random.uniform(0.1, 0.5, snps // 10).repeat(10)[:, None, None]
-    )
-    for snp in np.flatnonzero(np.arange(snps) % 10):
-        np.copyto(alleles[snp], alleles[snp - 1], where=random.random((2, 2000)) < 0.8)
-    calls = np.where(random.random((snps, 2000)) < 0.01, -1, alleles.sum(axis=1)).T
-    names = pd.DataFrame(
-        {"chromosome": "1", "position": 1 + 200_000 * np.arange(snps)},
-        [f"rs{n}" for n in range(snps)],
-    )
-    genotypes = Genotypes.from_calls(
-        calls, names, pd.DataFrame(index=[f"id{n}" for n in range(2000)])
-    )
-    data = simulate.trait_on(genotypes, ["rs3", f"rs{snps - 4}"], 0.17 + simulate.xor(0.2), seed=21)
-    return data.genotypes.write_bed(path)
-
-
-def tumours(path, genes):
-    data = expression.simulate.tumours(samples=160, genes=genes, classes=5, scale="counts", seed=21)
-    kept = (data.labels != data.labels.iloc[0]) | (np.arange(160) < 50)
-    data.expression.assign(label=data.labels)[kept].to_csv(path)
-    return path
-
-
-def herd(folder, animals):
-    ped = pedigree.simulate.pedigree(animals, 15, founders=animals // 50, sire_share=0.04, seed=21)
-    ped.to_frame().to_csv(folder / "herd.csv", index=False)
-    true = pedigree.simulate.genotypes(ped, 500, length=100, seed=21)
-    typed = true.take(np.random.default_rng(21).random(len(ped)) < 0.2)
-    return folder / "herd.csv", typed.write_bed(folder / "chip.bed")
-
-
-def cross(path, markers):
-    random = np.random.default_rng(21)
-    places = pd.DataFrame(
-        {
-            "chromosome": np.arange(markers) * 10 // markers + 1,
-            "position": 100 * random.beta(0.7, 0.7, markers),
-        },
-        [f"m{n}" for n in range(markers)],
-    ).sort_values(["chromosome", "position"])
-    loci = [
-        qtl.QTL(chromosome, places.query("chromosome == @chromosome")["position"].median(), 0.5)
-        for chromosome in (2, 7)
-    ]
-    simulated = qtl.simulate_cross(places, 400, "f2", loci, missing_rate=0.05, seed=21)
-    for number in range(20):
-        simulated.phenotypes[f"trait{number}"] = random.normal(size=400)
-    simulated.to_csv(path)
-    return path
-
-
 def jobs(folder, scale):
     """Yield each job's name, with its usual size, and its arguments."""
-    study = case_control(folder / "study.bed", int(1000 * scale))
+    study = _data.case_control(int(1000 * scale)).write_bed(folder / "study.bed")
     yield "`epistasis`, 1,000 SNPs x 2,000", ["epistasis", study]
     yield "`associate`, the same", ["associate", study]
     yield "`associate --method single-marker`", ["associate", study, "--method", "single-marker"]
     yield "`associate --method sliding-window`", ["associate", study, "--method", "sliding-window"]
     yield "`genn`, the same", ["genn", study]
-    yield (
-        "`barcodes`, 200 SNPs x 2,000",
-        ["barcodes", case_control(folder / "few.bed", int(200 * scale))],
-    )
-    yield (
-        "`genes`, 4,000 genes x 140",
-        ["genes", tumours(folder / "genes.csv", int(4000 * scale)), "--label", "label"],
-    )
-    records, chip = herd(folder, int(5000 * scale))
+    few = _data.case_control(int(200 * scale)).write_bed(folder / "few.bed")
+    yield "`barcodes`, 200 SNPs x 2,000", ["barcodes", few]
+    counts, labels = _data.tumours(int(4000 * scale))
+    counts.assign(label=labels).to_csv(folder / "genes.csv")
+    yield "`genes`, 4,000 genes x 140", ["genes", folder / "genes.csv", "--label", "label"]
+    ped, typed = _data.herd(int(5000 * scale))
+    records, chip = folder / "herd.csv", typed.write_bed(folder / "chip.bed")
+    ped.to_frame().to_csv(records, index=False)
     yield "`pedigree check`, 5,000 animals", ["pedigree", "check", records]
     yield "`pedigree select`, 5% of them", ["pedigree", "select", records, "--budget", "5%"]
     (folder / "out/results.csv").replace(folder / "plan.csv")
     yield "`pedigree evaluate`, that plan", ["pedigree", "evaluate", records, folder / "plan.csv"]
     yield "`pedigree peel`, 500 linked loci", ["pedigree", "peel", records, chip]
-    f2 = cross(folder / "cross.csv", int(300 * scale))
+    f2 = folder / "cross.csv"
+    _data.cross(int(300 * scale)).to_csv(f2)
     traits = [word for number in range(20) for word in ("--trait", f"trait{number}")]
     yield "`qtl scan`, 300 markers x 400", ["qtl", "scan", f2, "--trait", "trait"]
     yield "`qtl scan`, 20 traits", ["qtl", "scan", f2, *traits]
