@@ -15,12 +15,12 @@ from antloci.core.checks import check_count
 from antloci.core.errors import InputError, counted
 from antloci.core.results import SIGNIFICANCE, Result, p_phrase
 from antloci.core.types import FloatArray
+from antloci.epistasis.ancestry import INFLATED, SAMPLED, inflation
 from antloci.epistasis.association import plots
 from antloci.epistasis.association.alleles import snp_numbers
 from antloci.epistasis.association.ld import ld_r2
 from antloci.epistasis.association.score_tests import Scan
 from antloci.epistasis.chi_square import evidence
-from antloci.epistasis.interactions.structure import INFLATED, SAMPLED, inflation
 from antloci.epistasis.study import Study
 
 if TYPE_CHECKING:

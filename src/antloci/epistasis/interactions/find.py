@@ -15,13 +15,14 @@ from antloci.core.seeds import resolve_seed
 from antloci.core.threads import kernel_context
 from antloci.core.types import FloatArray, IntArray, Seed
 from antloci.data.genotypes import GenotypeData
+from antloci.epistasis.ancestry import ancestry_axes, inflation
 from antloci.epistasis.chi_square import evidence
 from antloci.epistasis.interactions.estimate import announce_duration
 from antloci.epistasis.interactions.result import InteractionResult
 from antloci.epistasis.interactions.scan import TESTS, Hits, best_first
 from antloci.epistasis.interactions.search import Search
 from antloci.epistasis.interactions.signals import Signals, carriers, find_signals
-from antloci.epistasis.interactions.structure import ancestry_axes, calibrate, inflation
+from antloci.epistasis.interactions.structure import calibrate
 from antloci.epistasis.study import SampleValues, Study, prepare_study
 
 log = logging.getLogger(__name__)

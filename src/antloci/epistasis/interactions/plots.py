@@ -11,7 +11,8 @@ import numpy as np
 
 from antloci.core.plotting import BLUE, GREY, RED, label, new_figure
 from antloci.core.types import FloatArray, IntArray
-from antloci.epistasis.interactions.structure import Calibration, inflation
+from antloci.epistasis.ancestry import inflation
+from antloci.epistasis.interactions.structure import Calibration
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
