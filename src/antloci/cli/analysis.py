@@ -154,11 +154,11 @@ def analysis(analyse: Callable[..., Report]) -> Callable[..., Report]:
         from antloci.core.cluster import on_cluster
         from antloci.core.threads import resolve_threads
         from antloci.report.folder import staged_output
-        from antloci.report.record import checksums
+        from antloci.report.record import Inputs
 
         started, clock = datetime.now(UTC), time.perf_counter()
         given = [value if isinstance(value, tuple) else (value,) for value in options.values()]
-        inputs = [value for values in given for value in values if isinstance(value, Path)]
+        inputs = Inputs(value for values in given for value in values if isinstance(value, Path))
         name = click.get_current_context().command_path
         with (
             plain_failures(),
@@ -179,7 +179,7 @@ def analysis(analyse: Callable[..., Report]) -> Callable[..., Report]:
                 "threads": run.threads,
                 "kernels": Context().instruction_set,
                 "options": options,
-                "inputs": checksums(inputs),
+                "inputs": inputs.checksums(),
                 "notes": notes,
                 "finding": report.finding,
                 "measures": report.measures,

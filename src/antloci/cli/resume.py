@@ -9,18 +9,21 @@ from typing import Any
 from antloci.core.checkpoint import ACTIVE_CHECKPOINT, Checkpoint
 from antloci.core.errors import InputError, listing
 from antloci.core.seeds import resolve_seed
-from antloci.report.record import checksums, plain
+from antloci.report.record import Inputs, plain
 
 log = logging.getLogger(__name__)
 
 
-def _refuse_if_changed(earlier: Mapping[str, Any], options: Any, seed: int | None) -> None:
+def _refuse_if_changed(
+    earlier: Mapping[str, Any], options: Any, seed: int | None, inputs: Inputs
+) -> None:
     then = earlier["options"] | {"seed": earlier["seed"]}
     now = options | {"seed": earlier["seed"] if seed is None else seed}
     changed = [f"{name} was {then.get(name)}" for name in now if now[name] != then.get(name)]
-    sums = checksums(map(Path, earlier["inputs"]))
     changed += [
-        f"{path} has changed" for path, old in earlier["inputs"].items() if sums.get(path) != old
+        f"{path} has changed"
+        for path, old in earlier["inputs"].items()
+        if inputs.checksum(Path(path)) != old
     ]
     if changed:
         raise InputError(
@@ -31,13 +34,13 @@ def _refuse_if_changed(earlier: Mapping[str, Any], options: Any, seed: int | Non
 
 @contextmanager
 def checkpointed(
-    out: Path, resume: bool, seed: int | None, options: Mapping[str, Any], inputs: list[Path]
+    out: Path, resume: bool, seed: int | None, options: Mapping[str, Any], inputs: Inputs
 ) -> Iterator[int]:
     """Save finished parts in `out` until the block ends well, and yield the seed to use."""
     folder = out / ".checkpoint"
     earlier = Checkpoint.read_manifest(folder) if resume else None
     if earlier:
-        _refuse_if_changed(earlier, plain(options), seed)
+        _refuse_if_changed(earlier, plain(options), seed, inputs)
     elif resume:
         log.info("There is nothing to resume in %s, so the run starts from the beginning.", out)
     elif folder.exists():
@@ -45,7 +48,7 @@ def checkpointed(
     used = resolve_seed(earlier["seed"] if earlier else seed)
 
     def describe() -> dict[str, Any]:
-        return {"seed": used, "options": plain(options), "inputs": checksums(inputs)}
+        return {"seed": used, "options": plain(options), "inputs": inputs.checksums()}
 
     checkpoint = Checkpoint(folder, describe, resumed=earlier is not None)
     token = ACTIVE_CHECKPOINT.set(checkpoint)

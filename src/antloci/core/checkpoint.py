@@ -2,8 +2,8 @@
 
 A checkpoint is a folder. `manifest.json` describes the run, and each other file is an npz archive
 of consecutive parts of one parallel map, named `MAP-LABEL-COUNT-FIRST-END.npz`. In it, array `I`
-is part I, or arrays `I.0`, `I.1`, ... are its members. FORMAT_VERSION changes with this layout,
-and with the way that any job is cut into parts.
+is part I, or arrays `I.0`, `I.1`, ... are its members. FORMAT_VERSION changes with this layout.
+A job whose parts change their meaning takes a new label, so that old ones are computed again.
 """
 
 import itertools

@@ -11,14 +11,22 @@ import numpy as np
 FORMAT_VERSION = 1
 
 
-def checksums(paths: Iterable[Path]) -> dict[str, str]:
-    """Return each file's SHA-256, by path."""
-    sums = {}
-    for path in dict.fromkeys(paths):
-        if path.is_file():
+class Inputs(list[Path]):
+    """The files that a run reads. Each is hashed once, however often its checksum is needed."""
+
+    def __init__(self, paths: Iterable[Path]) -> None:
+        super().__init__(paths)
+        self._known: dict[Path, str] = {}
+
+    def checksum(self, path: Path) -> str | None:
+        """Return a file's SHA-256, or None for a pipe or a file that is not there."""
+        if path not in self._known and path.is_file():
             with path.open("rb") as file:
-                sums[str(path)] = hashlib.file_digest(file, "sha256").hexdigest()
-    return sums
+                self._known[path] = hashlib.file_digest(file, "sha256").hexdigest()
+        return self._known.get(path)
+
+    def checksums(self) -> dict[str, str]:
+        return {str(path): checksum for path in self if (checksum := self.checksum(path))}
 
 
 def plain(value: object) -> object:
