@@ -9,7 +9,10 @@ import inspect
 import os
 import platform
 import re
+import sys
 import time
+import traceback
+from concurrent.futures import ProcessPoolExecutor, as_completed
 from importlib import import_module
 from itertools import groupby
 from pathlib import Path
@@ -76,10 +79,22 @@ def main():
         for folder in ("peers", "studies")
         for path in sorted((HERE / folder).glob("[!_]*.py"))
     ]
-    for name in arguments.names or every:
-        text = section(name)
-        print(text, flush=True)
-        rewrite(arguments.page, name, text)
+    if unknown := set(arguments.names).difference(every):
+        parser.error(f"There is no {', '.join(sorted(unknown))}. Choose from: {', '.join(every)}.")
+    names, failed = arguments.names or every, []
+    # Timings get the machine to themselves. Studies of accuracy take a core each.
+    for folder, workers in [("peers", 1), ("studies", os.cpu_count())]:
+        with ProcessPoolExecutor(workers, max_tasks_per_child=1) as pool:
+            runs = {pool.submit(section, name): name for name in names if name.startswith(folder)}
+            for run in as_completed(runs):
+                if error := run.exception():
+                    traceback.print_exception(error)
+                    failed.append(runs[run])
+                else:
+                    print(run.result(), flush=True)
+                    rewrite(arguments.page, runs[run], run.result())
+    if failed:
+        sys.exit(f"Not measured: {' '.join(failed)}")
 
 
 if __name__ == "__main__":
