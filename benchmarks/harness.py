@@ -12,6 +12,8 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+SCALES = {"Small": 0.1, "Usual": 1, "Ten times": 10}
+
 
 @dataclass(frozen=True)
 class Target:

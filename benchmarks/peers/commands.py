@@ -15,10 +15,9 @@ from pathlib import Path
 import pandas as pd
 
 from benchmarks.calls import _data
-from benchmarks.harness import Target, best_seconds, peak_gigabytes
+from benchmarks.harness import SCALES, Target, best_seconds, peak_gigabytes
 
 TITLE = "Commands, from the file to the report"
-SCALES = {"Small": 0.1, "Usual": 1, "Ten times": 10}
 
 
 def jobs(folder, scale):
