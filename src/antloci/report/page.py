@@ -6,9 +6,11 @@ import sys
 import warnings
 from collections.abc import Mapping
 from importlib import resources
+from typing import Any
 
 import jinja2
 import pandas as pd
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
 from antloci.report.content import Report
@@ -19,12 +21,15 @@ DOTS_PER_INCH = 130
 
 
 def _image(figure: Figure) -> dict[str, object]:
+    if pyplot := sys.modules.get("matplotlib.pyplot"):
+        pyplot.close(figure)
     png = io.BytesIO()
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
-        figure.savefig(png, format="png", dpi=DOTS_PER_INCH, pil_kwargs={"compress_level": 3})
-    if pyplot := sys.modules.get("matplotlib.pyplot"):
-        pyplot.close(figure)
+        figure.set_dpi(DOTS_PER_INCH)
+        # savefig would draw everything twice, the first time only to lay it out.
+        canvas: Any = FigureCanvasAgg(figure)
+        canvas.print_png(png, pil_kwargs={"compress_level": 3})
     return {"png": base64.b64encode(png.getvalue()).decode(), "width": 100 * figure.get_figwidth()}
 
 
