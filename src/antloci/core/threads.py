@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cache
+from numbers import Integral
 from threading import Lock
 from typing import Any
 
@@ -27,8 +28,8 @@ def resolve_threads(threads: int | None) -> int:
         # joblib and schedulers set this in their workers, to share out the cores.
         granted = os.environ.get("OMP_NUM_THREADS", "")
         return max(1, min(int(granted), MAX_THREADS)) if granted.isdecimal() else _usable_cores()
-    if isinstance(threads, int) and threads < 0:
-        return max(1, _usable_cores() + 1 + threads)
+    if isinstance(threads, Integral) and threads < 0:
+        return max(1, _usable_cores() + 1 + int(threads))
     return check_count("threads", threads, 1, MAX_THREADS)
 
 
