@@ -203,6 +203,15 @@ def test_two_files_are_joined_by_id(write, rotated):
         read_cross(path, phenotypes=write([["id", "trait"], ["p", 1], ["q", 2]], "other.csv"))
 
 
+@pytest.mark.parametrize("ids", [range(1, 61), [f"mouse{n}" for n in range(60)]])
+@pytest.mark.parametrize("words", [[], [["sex", *["male"] * 60]]])
+def test_a_rotated_file_of_phenotypes_may_end_with_its_ids(write, ids, words):
+    cross = simulated()
+    genotypes = [[i, *row[1:]] for i, row in zip(["id", "", "", *ids], rows_of(cross), strict=True)]
+    write([["trait", *cross.phenotypes["trait"]], *words, ["id", *ids]], "a_phe.csv")
+    assert_same(read_cross(write(zip(*genotypes, strict=True), "a_gen.csv")), cross)
+
+
 @pytest.mark.parametrize("form", ["yaml", "json", "zip"])
 def test_rqtl2_control_files(tmp_path, form):
     import yaml

@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from antloci import InputError, read_genotypes
-from antloci.data.genotype_files import vcf
+from antloci.data.genotype_files import bcf as bcf_reader
 from antloci.data.table import files
 from tests.oracles.genotype_files import (
     beside,
@@ -93,8 +93,8 @@ def plain_vcf(folder, mark="/"):
     return write_vcf(folder / "s.vcf", STUDY.ids, vcf_sites(STUDY, mark))
 
 
-def bcf(folder):
-    source = cyvcf2.VCF(str(plain_vcf(folder)))
+def bcf(folder, vcf=None):
+    source = cyvcf2.VCF(str(vcf or plain_vcf(folder)))
     out = cyvcf2.Writer(str(folder / "b.bcf"), source, "wb")
     for variant in source:
         out.write_record(variant)
@@ -184,9 +184,9 @@ def test_filters_apply_as_a_file_is_read(tmp_path, name):
 
 
 def test_files_read_alike_in_small_blocks(tmp_path, monkeypatch):
-    monkeypatch.setattr(vcf, "MOST_SITES_PER_BLOCK", 3)
+    monkeypatch.setattr(bcf_reader, "MOST_SITES_PER_BLOCK", 3)
     monkeypatch.setattr(files, "BYTES_PER_READ", 700)
-    for writer in (plain_vcf, report, raw):
+    for writer in (plain_vcf, bcf, report, raw):
         np.testing.assert_array_equal(read_genotypes(writer(tmp_path)).calls, STUDY.calls)
     rows = report_rows(STUDY)
     rows[400][2] = "Q"
@@ -226,7 +226,8 @@ def test_an_empty_line_loses_no_site_of_a_vcf(tmp_path):
     np.testing.assert_array_equal(read_genotypes(path).calls, STUDY.calls)
 
 
-def test_odd_sites_follow_the_stated_rules(tmp_path, caplog):
+@pytest.mark.parametrize("is_binary", [False, True])
+def test_odd_sites_follow_the_stated_rules(tmp_path, caplog, is_binary):
     sites = [
         ("1", 10, ".", "A", "G", ".", ["0/1", "./1", "1/1"]),
         ("1", 20, "rs1", "A", "G,T", ".", ["0/1", "1/2", "0/0"]),
@@ -236,8 +237,9 @@ def test_odd_sites_follow_the_stated_rules(tmp_path, caplog):
         ("X", 50, "rs3", "A", "G", ".", ["1", "0/1", "0"]),
         ("Y", 60, "rs4", "A", "G", ".", ["1", ".", "0"]),
     ]
+    path = write_vcf(tmp_path / "s.vcf", "abc", sites)
     with caplog.at_level(logging.INFO):
-        genotypes = read_genotypes(write_vcf(tmp_path / "s.vcf", "abc", sites))
+        genotypes = read_genotypes(bcf(tmp_path, path) if is_binary else path)
     assert list(genotypes.snps.index) == [
         "1:10",
         "rs2@1:30",
@@ -320,6 +322,18 @@ def test_a_report_that_ends_within_a_sample_is_refused(tmp_path):
         read_genotypes(path)
 
 
+@pytest.mark.parametrize(("writer", "lost"), [(report, len(STUDY.snps)), (matrix_report, 1)])
+def test_a_report_with_fewer_calls_than_its_header_says_is_refused(tmp_path, writer, lost):
+    path = writer(tmp_path)
+    text = "".join(path.read_text().splitlines(keepends=True)[:-lost])
+    path.write_text(text)
+    with pytest.raises(InputError, match=r"cut short.*9 SNPs for 61 samples"):
+        read_genotypes(path)
+    for whole in (text.replace("Num ", "Total "), text.replace("[Data]", "File \t1 of 2\n[Data]")):
+        path.write_text(whole)
+        assert read_genotypes(path).shape in ((60, 9), (61, 8))
+
+
 def test_companions_must_exist_and_match(tmp_path):
     path = bed(tmp_path)
     path.with_suffix(".fam").unlink()
@@ -331,11 +345,88 @@ def test_companions_must_exist_and_match(tmp_path):
         read_genotypes(written)
 
 
-def test_a_vcf_that_is_not_utf8_is_refused(tmp_path):
+SAVED_VCFS = {
+    "crlf": lambda text: text.replace("\n", "\r\n").encode(),
+    "cr": lambda text: text.replace("\n", "\r").encode(),
+    "trailing blanks": lambda text: text.replace("\n", " \t\n").encode(),
+    "padding": lambda text: text.replace("\t", " \t ").encode(),
+    "quotes": lambda text: ('"' + text.replace("\t", '"\t"').replace("\n", '"\n"')[:-1]).encode(),
+    "no last line end": lambda text: text[:-1].encode(),
+    "bom": lambda text: text.encode("utf-8-sig"),
+    "utf-16": lambda text: text.encode("utf-16"),
+    "windows-1252": lambda text: text.encode("cp1252"),
+}
+
+
+@pytest.mark.parametrize("block", [150, 2**20])
+@pytest.mark.parametrize("form", SAVED_VCFS)
+def test_a_vcf_reads_alike_however_it_was_saved(tmp_path, monkeypatch, form, block):
+    monkeypatch.setattr(files, "BYTES_PER_READ", block)
     path = plain_vcf(tmp_path)
-    path.write_bytes(path.read_text().replace("0001", "Zoë").encode("cp1252"))
-    with pytest.raises(InputError, match="UTF-8"):
+    text = path.read_text().replace("0001", "Zoë")
+    path.write_bytes(SAVED_VCFS[form](text))
+    genotypes = read_genotypes(path)
+    np.testing.assert_array_equal(genotypes.calls, STUDY.calls)
+    assert genotypes.samples.index.tolist() == ["Zoë", *STUDY.ids[1:]]
+    assert genotypes.snps["centimorgans"].tolist() == [row[2] for row in STUDY.map()]
+    path.write_bytes(SAVED_VCFS[form](text.replace("\trs107", "")))
+    with pytest.raises(InputError, match="line 12 has 69 cells"):
         read_genotypes(path)
+
+
+ALLELES = st.sampled_from("01.")
+GTS = ALLELES | st.tuples(ALLELES, st.sampled_from("/|"), ALLELES).map("".join)
+
+
+@settings(max_examples=40)
+@given(
+    st.lists(st.lists(GTS, min_size=3, max_size=3), min_size=1, max_size=4),
+    st.sampled_from([("GT", "{}"), ("GT:DP", "{}:12"), ("GT:DP", "{}")]),
+)
+def test_our_reading_of_a_vcf_is_that_of_htslib(tmp_path_factory, rows, form):
+    folder = tmp_path_factory.mktemp("htslib")
+    sites = [("X", n + 1, ".", "A", "G", ".", map(form[1].format, r)) for n, r in enumerate(rows)]
+    path = write_vcf(folder / "s.vcf", "abc", sites)
+    depth = '##FORMAT=<ID=DP,Number=1,Type=Integer,Description="Depth">\n#CHROM'
+    path.write_text(path.read_text().replace("\tGT", f"\t{form[0]}").replace("#CHROM", depth))
+    ours, theirs = read_genotypes(path), read_genotypes(bcf(folder, path))
+    copies = [[-1 if "." in gt else int(gt[0]) + int(gt[-1]) for gt in row] for row in rows]
+    assert ours.calls.T.tolist() == theirs.calls.T.tolist() == copies
+    np.testing.assert_array_equal(ours.phase, theirs.phase)
+    assert ours.samples.equals(theirs.samples)
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        ("01-Jan", "sample b has a GT that is no genotype"),
+        ("0/", "sample b has a GT that is no genotype"),
+        ("0/1/1", "sample b has a polyploid call"),
+        ("0/2", "sample b has an allele that ALT does not list"),
+        ("10/0", "sample b has an allele that ALT does not list"),
+    ],
+)
+def test_a_bad_call_in_a_vcf_is_named(tmp_path, call, message):
+    path = write_vcf(tmp_path / "s.vcf", "abc", [(1, 5, ".", "A", "G", ".", ["0/1", call, "0/0"])])
+    with pytest.raises(InputError, match=f"at 1:5, {message}"):
+        read_genotypes(path)
+
+
+def test_a_vcf_cut_within_its_last_call_is_not_read_as_haploid(tmp_path):
+    path = write_vcf(tmp_path / "s.vcf", "ab", [(1, 5, ".", "A", "G", ".", ["0/1", "0/1"])])
+    path.write_text(path.read_text()[:-3])
+    with pytest.raises(InputError, match="cut short"):
+        read_genotypes(path)
+
+
+def test_a_pgen_may_have_a_bim_and_a_fam(tmp_path):
+    path = pgen(tmp_path)
+    path.with_suffix(".pvar").unlink()
+    write(path.with_suffix(".bim"), beside(STUDY.map(), COUNTED, OTHER), "\t")
+    write(path.with_suffix(".fam"), STUDY.fam(), "\t")
+    genotypes = read_genotypes(path)
+    np.testing.assert_array_equal(genotypes.calls, STUDY.calls)
+    assert genotypes.snps["counted_allele"].tolist() == COUNTED
 
 
 def test_dosages_in_a_vcf_are_refused(tmp_path):

@@ -105,6 +105,28 @@ def test_a_rare_snp_is_still_a_snp(read):
     assert read(table(cells, [*STUDY.snps, "kgp1", "rs2", "rs3"])).n_snps == 12
 
 
+NUMBERED = [f"X{number}" for number in range(1, 11)]
+
+
+@pytest.mark.parametrize(
+    ("spelling", "covariate"),
+    [("AG", "asbestos"), *(("missing as NA", c) for c in ("T2D", "Gender"))],
+)
+def test_a_covariate_that_no_snp_could_be_may_be_numbered_like_them(read, spelling, covariate):
+    genotypes = read(table(beside(SPELLINGS[spelling], COVARIATES[covariate]), NUMBERED))
+    np.testing.assert_array_equal(genotypes.calls, STUDY.calls)
+    assert genotypes.samples["X10"].tolist() == COVARIATES[covariate].tolist()
+
+
+def test_a_rare_column_at_the_end_of_numbered_snps_must_be_explained(read):
+    rows = table(beside(STUDY.numbers(), COVARIATES["asbestos"]), NUMBERED)
+    with pytest.raises(InputError, match="rare SNPs or covariates: X10"):
+        read(rows)
+    assert read(rows, snp_columns="X10").n_snps == 10
+    assert read(rows, sample_columns="X10").n_snps == 9
+    assert read([[*row[:5], row[-1], *row[5:-1]] for row in rows]).n_snps == 10
+
+
 def test_options_settle_what_names_cannot(read, caplog):
     rows = table(STUDY.numbers(), [*STUDY.snps[:-1], "APOE"])
     assert "APOE" in read(rows).samples

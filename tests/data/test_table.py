@@ -189,6 +189,20 @@ def test_ids_that_a_spreadsheet_rounded_are_refused(read):
         read("id,x\n1,1\n2.76E+14,2\n").with_header().ids(0)
 
 
+def test_ids_that_r_shortened_without_loss_are_spelled_out(read):
+    table = read("id,dam\n100000,2e+05\n7,1e+05\n8,1.2e+07\n").with_header()
+    assert table.ids(1).tolist() == ["200000", "100000", "12000000"]
+    assert table.codes[0, 0] == table.codes[1, 1]
+    for rounded in ("1.23457e+06", "2.76e+14", "1E+05"):
+        with pytest.raises(InputError, match="rounded"):
+            read(f"id,x\n1,1\n{rounded},2\n").with_header().ids(0)
+
+
+def test_a_row_of_labels_does_not_make_a_title_of_the_row_above(read):
+    rows = [["", *map(str, range(11, 21))], ["label", *["ALL", "AML"] * 5], ["g", *"0123456789"]]
+    assert read("\n".join(map(",".join, rows))).text().tolist() == rows
+
+
 def test_a_spreadsheet_keeps_ids_and_digits(tmp_path):
     book = openpyxl.Workbook()
     book.active.append(["Read me first"])

@@ -1,6 +1,6 @@
 """Calls at two bits each."""
 
-from libc.stdint cimport int8_t, int64_t, uint8_t
+from libc.stdint cimport int8_t, int16_t, int64_t, uint8_t
 
 from antloci._kernels.base cimport Context, antloci_context
 
@@ -16,6 +16,28 @@ cdef extern from "genotypes/packed.h" nogil:
     void antloci_count_calls(
         const antloci_context *, const uint8_t *, int64_t, int64_t, const uint8_t *, int64_t *
     )
+
+
+cdef extern from "genotypes/vcf.h" nogil:
+    cpdef enum Mark "antloci_gt_mark":
+        FIRST "ANTLOCI_GT_FIRST"
+        HAPLOID "ANTLOCI_GT_HAPLOID"
+        UNPHASED "ANTLOCI_GT_UNPHASED"
+        LATER "ANTLOCI_GT_LATER"
+        POLYPLOID "ANTLOCI_GT_POLYPLOID"
+        INVALID "ANTLOCI_GT_INVALID"
+
+    enum:
+        ANTLOCI_VCF_FIELDS
+
+    ctypedef struct antloci_vcf_sites:
+        char *fields
+        int8_t *calls
+        uint8_t *marks
+        int64_t n_bytes, n_sites, n_lines, wrong_width
+
+    void antloci_read_vcf_lines(const char *, int64_t, int64_t, antloci_vcf_sites *)
+    void antloci_read_bcf_site(const int16_t *, int64_t, int64_t, int8_t *, uint8_t *)
 
 
 def pack(const int8_t[:, :] calls):
@@ -61,3 +83,36 @@ def count_calls(Context context, const uint8_t[:, ::1] packed, const uint8_t[::1
             &context.c, &packed[0, 0], packed.shape[0], packed.shape[1], &mask[0], &out[0, 0]
         )
     return counts
+
+
+def read_vcf_lines(bytes text, int64_t n_samples):
+    """Return the fixed fields, calls, marks, count of lines, and the width of any wrong line."""
+    cdef const char *characters = text
+    cdef int64_t size = len(text)
+    shape = (size // (n_samples + ANTLOCI_VCF_FIELDS) + 1, n_samples)
+    fields = np.empty(size + 1, np.uint8)
+    calls, marks = np.empty(shape, np.int8), np.empty(shape, np.uint8)
+    cdef uint8_t[::1] field_view = fields
+    cdef int8_t[:, ::1] call_view = calls
+    cdef uint8_t[:, ::1] mark_view = marks
+    cdef antloci_vcf_sites sites
+    sites.fields = <char *>&field_view[0]
+    sites.calls, sites.marks = &call_view[0, 0], &mark_view[0, 0]
+    with nogil:
+        antloci_read_vcf_lines(characters, size, n_samples, &sites)
+    return (
+        fields[:sites.n_bytes].tobytes(),
+        calls[:sites.n_sites],
+        marks[:sites.n_sites],
+        sites.n_lines,
+        sites.wrong_width,
+    )
+
+
+def read_bcf_site(const int16_t[:, ::1] alleles, int8_t[::1] calls, uint8_t[::1] marks):
+    """Fill one site's calls and marks from samples x (alleles, then whether they are phased)."""
+    if alleles.shape[1] < 2 or not alleles.shape[0] == calls.shape[0] == marks.shape[0]:
+        raise ValueError("Each sample needs an allele.")
+    antloci_read_bcf_site(
+        &alleles[0, 0], alleles.shape[0], alleles.shape[1] - 1, &calls[0], &marks[0]
+    )

@@ -2,6 +2,7 @@
 
 import csv
 import logging
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -97,8 +98,12 @@ def _companion(path: Path) -> Path | None:
 
 def _phenotype_file(path: Path, id_name: str, ids: pd.Index) -> Table:
     """Return the table, rotated if need be, with its ids first."""
-    table, readings = read_table(path), []
-    for view in (table, table.transpose()):
+    table = whole = read_table(path)
+    if table.lines[0] > 1:
+        with suppress(InputError):  # On its side, the traits above the ids look like a title.
+            whole = read_table(path, bare=True)
+    readings = []
+    for view in (table, whole.transpose()):
         headed = view.with_header(keep_row_numbers=True)
         if (column := headed.find(id_name, *SAMPLE_ID_NAMES)) is not None:
             others = [i for i, name in enumerate(headed.header) if name and i != column]

@@ -3,6 +3,7 @@
 import logging
 import re
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +12,7 @@ import pandas as pd
 from antloci.core.checks import check_memory
 from antloci.core.errors import InputError, counted, listing
 from antloci.core.types import AnyArray, BoolArray, IntArray
-from antloci.data.genotype_files.plink import known_text, positions
+from antloci.data.genotype_files.maps import map_columns, snp_map
 from antloci.data.genotype_files.tables import SNP_ID_NAMES, table_genotypes
 from antloci.data.genotypes import Genotypes
 from antloci.data.genotypes.letters import (
@@ -22,11 +23,13 @@ from antloci.data.genotypes.letters import (
     spelled_alleles,
 )
 from antloci.data.table import MISSING, Table, header_key, parse_table
+from antloci.data.table.files import joined_text
 from antloci.data.table.names import SAMPLE_ID_NAMES
 
 log = logging.getLogger(__name__)
 
 DATA_MARK = re.compile(rb'(?im)(?:^|\r)"?\[Data\][^\r\n]*')
+SCORE = re.compile(rb"\|(?:[\d.]+|NaN)")  # as in AG|0.87
 HEAD_BYTES = 2**14
 STRANDS = ("top", "forward", "plus", "ab", "design", "")
 GENOTYPE_NAMES = ("genotype", "gtype", "call", "gt")
@@ -52,30 +55,44 @@ def read_final_report(path: Path, text: bytes, more: Iterator[bytes]) -> Genotyp
     head = text[: mark.end()] if mark else b""
     # The head is blanked, not removed, so that lines keep their numbers.
     text = re.sub(rb"[^\r\n]+", b"", head) + text[len(head) :]
+    n_snps, n_samples = (_stated(head, f"Num {noun}") for noun in ("SNPs", "Samples"))
+    if _stated(head, r"File\W+\d+ of") > 1:  # The header counts the samples of all the files.
+        n_samples = 1
     if mark and not is_final_report(text):
-        text = re.sub(rb"\|(?:[\d.]+|NaN)", b"", b"".join([text, *more]))  # scores, as in AG|0.87
-        genotypes = table_genotypes(parse_table(path, text), snps_in_rows=True)
+        text = SCORE.sub(b"", joined_text(path, chain([text], more)))
+        table = parse_table(path, text)
+        genotypes = table_genotypes(table, snps_in_rows=True)
+        n_calls = (table.shape[0] - 1) * (table.shape[1] - 1)
     else:
-        genotypes = _gather(_tables(path, text, more), is_whole=mark is not None)
-    for noun, found in (("SNP", genotypes.n_snps), ("sample", genotypes.n_samples)):
-        said = re.search(rf"(?i)Num {noun}s\W+(\d{{1,9}})".encode(), head)
-        if said and int(said[1]) > found:
-            log.warning(
-                "The header of %s says %s, but %s were read. Check that it is not cut short.",
-                *(path.name, counted(int(said[1]), noun), f"{found:,}"),
-            )
+        genotypes, n_calls = _gather(_tables(path, text, more), is_whole=mark is not None)
+    if n_calls < n_snps * n_samples:
+        raise InputError(
+            f"{path} is cut short: it has {counted(n_calls, 'call')}, and its header says "
+            f"{counted(n_snps, 'SNP')} for {counted(n_samples, 'sample')}. If some were taken out "
+            "on purpose, delete the header's lines Num SNPs and Num Samples."
+        )
     return genotypes
+
+
+def _stated(head: bytes, name: str) -> int:
+    """Return a count from the header, or 1 if it has none."""
+    found = re.search(rf"(?i){name}\W+(\d{{1,9}})".encode(), head)
+    return int(found[1]) if found else 1
 
 
 def _tables(path: Path, text: bytes, more: Iterator[bytes]) -> Iterator[Table]:
     first = parse_table(path, text)
     yield first.with_header()
     heading = text.splitlines()[first.lines[0] - 1] + b"\n"
-    n_lines = text.count(b"\n")
+    n_lines = _count_lines(text)
     for block in more:
         table = parse_table(path, heading + block, first.texts.separator, first_line=n_lines)
         yield table.with_header()
-        n_lines += block.count(b"\n")
+        n_lines += _count_lines(block)
+
+
+def _count_lines(text: bytes) -> int:
+    return text.count(b"\n") or text.count(b"\r")
 
 
 def _needed(table: Table, names: Iterable[str], what: str) -> int:
@@ -84,7 +101,7 @@ def _needed(table: Table, names: Iterable[str], what: str) -> int:
     return column
 
 
-def _number(table: Table, column: int, known: dict[str, int]) -> tuple[IntArray, IntArray]:
+def _id_numbers(table: Table, column: int, known: dict[str, int]) -> tuple[IntArray, IntArray]:
     """Return each row's number in `known`, which grows, and the rows that brought new ids."""
     codes = pd.factorize(table.codes[:, column])[0]
     firsts = np.flatnonzero(np.diff(np.maximum.accumulate(codes), prepend=-1))
@@ -124,13 +141,13 @@ def _genotype_numbers(table: Table, known: dict[Alleles, int]) -> AnyArray:
     return np.array(numbers, np.uint8)[codes]
 
 
-def _gather(tables: Iterator[Table], is_whole: bool) -> Genotypes:
-    """With `is_whole`, there should be a row for every sample at every SNP."""
+def _gather(tables: Iterator[Table], is_whole: bool) -> tuple[Genotypes, int]:
+    """Return the genotypes and the count of rows. With `is_whole`, every call should have one."""
     sample_ids: dict[str, int] = {}
     snp_ids: dict[str, int] = {}
     known = {NO_CALL: NO_GENOTYPE}
     maps, grid = [], np.zeros((0, 0), np.uint8)
-    clashes = []
+    clashes, n_rows = [], 0
     for table in tables:
         sample_column = _needed(table, ("sampleid", "samplename", *SAMPLE_ID_NAMES), "sample ids")
         snp_column = _needed(table, SNP_ID_NAMES, "SNP names")
@@ -138,9 +155,10 @@ def _gather(tables: Iterator[Table], is_whole: bool) -> Genotypes:
             table = table.take(np.flatnonzero(~table.missing().all(axis=1)))
         ids = table.take(columns=[sample_column, snp_column])
         ids.refuse(ids.codes == 0, "is no id. Each row needs a sample and a SNP.")
-        rows, _ = _number(table, sample_column, sample_ids)
-        columns, new = _number(table, snp_column, snp_ids)
-        maps.append(_places(table.take(new)))
+        rows, _ = _id_numbers(table, sample_column, sample_ids)
+        columns, new = _id_numbers(table, snp_column, snp_ids)
+        n_rows += len(rows)
+        maps.append(snp_map(table.take(new), map_columns(table, "chromosome", "position")))
         grid = _grown(grid, len(sample_ids), len(snp_ids), table.path)
         clashes.append(_enter(grid, rows, columns, _genotype_numbers(table, known)))
     grid = grid[: len(sample_ids), : len(snp_ids)]
@@ -153,7 +171,7 @@ def _gather(tables: Iterator[Table], is_whole: bool) -> Genotypes:
     _check_unseen(grid == UNSEEN, table.path, is_whole)
     numbers, names = allele_numbers([NO_CALL, *known])
     snps, samples = pd.concat(maps).set_axis(list(snp_ids)), pd.DataFrame(index=list(sample_ids))
-    return from_alleles(numbers[:, 0][grid], numbers[:, 1][grid], names, snps, samples)
+    return from_alleles(numbers[:, 0][grid], numbers[:, 1][grid], names, snps, samples), n_rows
 
 
 def _enter(
@@ -180,15 +198,6 @@ def _check_unseen(unseen: BoolArray, path: Path, is_whole: bool) -> None:
     if is_whole and count in (unseen[-1, -count:].sum(), unseen[-count:, -1].sum()):
         raise InputError(f"{path} is cut short, by {counted(count, 'row')} or more.")
     log.warning("Took as missing %s with no row in %s.", counted(count, "call"), path.name)
-
-
-def _places(table: Table) -> pd.DataFrame:
-    places = pd.DataFrame(index=range(len(table.codes)))
-    if (column := table.find("chr", "chromosome")) is not None:
-        places["chromosome"] = known_text(table, column, "0")
-    if (column := table.find("position", "pos", "mapinfo")) is not None:
-        places["position"] = positions(table, column)
-    return places
 
 
 def _grown(grid: AnyArray, n_rows: int, n_columns: int, path: Path) -> AnyArray:

@@ -6,22 +6,21 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from antloci.core.errors import InputError, counted
 from antloci.data.genotype_files.plink import (
     existing_fileset,
     fam_samples,
-    known_text,
+    fileset,
     map_snps,
     plink_samples,
-    positions,
 )
+from antloci.data.genotype_files.sites import site_snps
 from antloci.data.genotypes import Genotypes, Packed, pack
 from antloci.data.genotypes.letters import report_multiallelic
 from antloci.data.genotypes.packed import CALLS_PER_BLOCK, pack_phase, runs
 from antloci.data.table import Table, parse_table
-from antloci.data.table.files import text_blocks
+from antloci.data.table.files import joined_text, text_blocks
 
 
 def read_pgen(path: Path) -> Iterator[Genotypes]:
@@ -34,8 +33,15 @@ def read_pgen(path: Path) -> Iterator[Genotypes]:
         ) from None
     if path.with_suffix(".pvar.zst").exists() and not path.with_suffix(".pvar").exists():
         raise InputError(f"Unpack {path.stem}.pvar.zst first, with plink2 --zst-decompress.")
-    pgen, pvar, psam = sources = existing_fileset(path, ".pgen", ".pvar", ".psam")
-    snps, table = _variants(_read(pvar)), _read(psam)
+    # plink2 --make-bpgen writes PLINK 1's companions.
+    is_old = (
+        path.with_suffix(".bim").exists()
+        and not fileset(path, ".pgen", ".pvar", ".psam")[1].exists()
+    )
+    companions = (".bim", ".fam") if is_old and path.suffix == ".pgen" else (".pvar", ".psam")
+    pgen, pvar, psam = sources = existing_fileset(path, ".pgen", *companions)
+    variants, table = _read(pvar), _read(psam)
+    snps = site_snps(variants) if variants.header else map_snps(variants)
     samples = plink_samples(table) if table.header else fam_samples(table)
     n_alleles = np.array([text.count(",") + 2 for text in snps["counted_allele"]], np.uintp)
     biallelic = n_alleles == 2
@@ -61,33 +67,12 @@ def read_pgen(path: Path) -> Iterator[Genotypes]:
 
 
 def _read(path: Path) -> Table:
-    text = b"".join(text_blocks(path))
+    text = joined_text(path, text_blocks(path))
     # Lines are blanked, not removed, so that the others keep their numbers.
     text = re.sub(rb"(?m)^##.*", b"", text)
     is_headed = text.lstrip().startswith(b"#")
     table = parse_table(path, text.replace(b"#", b"", is_headed), bare=True)
     return table.with_header() if is_headed else table
-
-
-def _variants(table: Table) -> pd.DataFrame:
-    if not table.header:
-        return map_snps(table).reindex(
-            columns=["chromosome", "position", "centimorgans", "counted_allele", "other_allele"],
-            fill_value="",
-        )
-    distances = table.find("cm")
-    return pd.DataFrame(
-        {
-            "chromosome": known_text(table, table.column("CHROM"), "0"),
-            "position": positions(table, table.column("POS")),
-            "centimorgans": 0.0
-            if distances is None
-            else np.nan_to_num(table.take(columns=[distances]).numbers()[:, 0]),
-            "counted_allele": known_text(table, table.column("ALT"), ""),
-            "other_allele": known_text(table, table.column("REF"), ""),
-        },
-        index=table.text(columns=table.column("ID")),
-    )
 
 
 def _phase(reader: Any, rows: np.ndarray, calls: np.ndarray) -> Packed | None:

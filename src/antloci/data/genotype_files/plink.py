@@ -10,9 +10,11 @@ import pandas as pd
 from antloci.core.checks import check_memory
 from antloci.core.errors import InputError, counted
 from antloci.core.types import AnyArray, IntArray
+from antloci.data.genotype_files.maps import snp_map
 from antloci.data.genotypes import Genotypes
 from antloci.data.genotypes.letters import NO_ALLELE, allele_numbers, from_alleles, spelled_alleles
 from antloci.data.genotypes.packed import runs
+from antloci.data.genotypes.snps import complete_snps
 from antloci.data.samples.files import FAM_COLUMNS
 from antloci.data.samples.sex import SEX_WORDS
 from antloci.data.samples.status import plink_status
@@ -22,7 +24,6 @@ from antloci.data.table.names import FAMILY_NAMES, SAMPLE_ID_NAMES
 
 BED_MAGIC = BED_START + b"\x01"
 BIM_COLUMNS = ("chromosome", "id", "cM", "position", "allele 1", "allele 2")
-LARGEST_POSITION = 2**53
 
 
 def fileset(path: Path, *suffixes: str) -> tuple[Path, ...]:
@@ -44,20 +45,6 @@ def existing_fileset(path: Path, *suffixes: str) -> tuple[Path, ...]:
     return paths
 
 
-def positions(table: Table, column: int) -> IntArray:
-    """Return a column of base pairs, with 0 where unknown."""
-    cells = table.take(columns=[column])
-    numbers = np.nan_to_num(cells.numbers())
-    cells.refuse((numbers % 1 != 0) | (numbers > LARGEST_POSITION), "is no position in base pairs.")
-    return np.asarray(np.maximum(numbers[:, 0], 0), np.int64)
-
-
-def known_text(table: Table, column: int, unknown: str, zero: str = "0") -> AnyArray:
-    """Return a column's text, with `unknown` where it is empty, NA, "." or `zero`."""
-    texts = table.text(columns=column)
-    return np.where(pd.Index(texts, dtype=object).isin([zero, ".", "", "NA"]), unknown, texts)
-
-
 def map_snps(table: Table) -> pd.DataFrame:
     """Return the SNPs of a map or bim file, either of which may lack the centimorgans."""
     width = table.shape[1]
@@ -69,18 +56,12 @@ def map_snps(table: Table) -> pd.DataFrame:
     table = replace(
         table, header=tuple(name for name in BIM_COLUMNS if has_distances or name != "cM")[:width]
     )
-    snps = pd.DataFrame(
-        {
-            "chromosome": known_text(table, 0, "0"),
-            "position": positions(table, 2 + has_distances),
-            "centimorgans": np.nan_to_num(table.take(columns=[2]).numbers()[:, 0] * has_distances),
-        },
-        index=table.text(columns=1),
-    )
+    columns = {"chromosome": 0, "position": 2 + has_distances}
+    if has_distances:
+        columns["centimorgans"] = 2
     if width > 4:
-        snps["counted_allele"] = known_text(table, width - 2, "")
-        snps["other_allele"] = known_text(table, width - 1, "")
-    return snps
+        columns |= {"counted_allele": width - 2, "other_allele": width - 1}
+    return complete_snps(snp_map(table, columns, 1))
 
 
 def plink_samples(table: Table) -> pd.DataFrame:

@@ -10,10 +10,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from antloci.core.checks import check_memory
+from antloci.core.checks import check_flag, check_memory
 from antloci.core.errors import InputError, counted, listing
 from antloci.core.types import FilePath
 from antloci.data.genotype_files import plink
+from antloci.data.genotype_files.bcf import is_bcf, read_bcf
 from antloci.data.genotype_files.final_report import is_final_report, read_final_report
 from antloci.data.genotype_files.pgen import read_pgen
 from antloci.data.genotype_files.tables import table_genotypes
@@ -26,7 +27,7 @@ from antloci.data.samples.files import with_sample_file
 from antloci.data.samples.join import find_column
 from antloci.data.samples.status import status_column
 from antloci.data.table import header_key, parse_table
-from antloci.data.table.files import joined_text, text_blocks
+from antloci.data.table.files import as_path, joined_text, text_blocks
 from antloci.data.table.names import FAMILY_NAMES
 
 log = logging.getLogger(__name__)
@@ -78,6 +79,9 @@ def read_genotypes(
     path = _existing(path)
     if not isinstance(status, str | None):
         raise InputError(f"status must name a column, and cannot be {status!r:.60}.")
+    if snps_in_rows is not None:
+        snps_in_rows = check_flag("snps_in_rows", snps_in_rows)
+    phenotype_files = [] if phenotypes is None else list(map(as_path, _listed(phenotypes)))
     not_snps = [*_names("sample_columns", sample_columns), *filter(None, [status])]
     blocks = _blocks(path, snp_filter, snps_in_rows, not_snps, _names("snp_columns", snp_columns))
     genotypes = _with_distinct_samples(_gather(path, blocks, snp_filter), path)
@@ -94,31 +98,25 @@ def read_genotypes(
         genotypes, status_column(genotypes.samples) if status is None else None
     )
     is_in_file = False
-    for file in (
-        phenotypes
-        if isinstance(phenotypes, list | tuple)
-        else [phenotypes] * (phenotypes is not None)
-    ):
-        genotypes, added = with_sample_file(genotypes, _path(file), status=status)
+    for file in phenotype_files:
+        genotypes, added = with_sample_file(genotypes, file, status=status)
         is_in_file |= header_key(status or "") in map(header_key, added)
     return genotypes if is_in_file else _with_status(genotypes, status)
 
 
-def _path(path: object) -> Path:
-    if not isinstance(path, str | os.PathLike) or "\0" in str(path):
-        raise InputError(f"A file's path is needed, not {path!r:.60}.")
-    return Path(path).expanduser() if str(path).startswith("~/") else Path(path)
+def _listed(given: object) -> list[object]:
+    return list(given) if isinstance(given, list | tuple | pd.Index) else [given]
 
 
 def _names(argument: str, names: object) -> list[str]:
-    listed = list(names) if isinstance(names, list | tuple | pd.Index) else [names]
+    listed = _listed(names)
     if not all(isinstance(name, str) for name in listed):
         raise InputError(f"{argument} must name columns, and cannot be {names!r:.60}.")
     return list(map(str, listed))
 
 
 def _existing(given: FilePath) -> Path:
-    path = _path(given)
+    path = as_path(given)
     for candidate in (path, *(Path(f"{path}{suffix}") for suffix in SUFFIXES)):
         if os.path.isfile(candidate):  # noqa: PTH113 (Path.is_file raises for a name too long)
             return candidate
@@ -143,10 +141,12 @@ def _blocks(
         return [plink.read_ped(path)]
     if suffix in (".tped", ".tfam"):
         return [plink.read_tped(path)]
-    if suffix in (".vcf", ".bcf") or is_vcf(path):
-        return read_vcf(path)
+    if is_bcf(path):
+        return read_bcf(path)
     more = text_blocks(path)
     start = next(more)
+    if suffix in (".vcf", ".bcf") or is_vcf(start):
+        return read_vcf(path, chain([start], more))
     if is_final_report(start):
         genotypes = read_final_report(path, start, more)
     else:

@@ -17,7 +17,8 @@ from antloci.data.genotype_files.cells import (
     holds_calls,
     string_calls,
 )
-from antloci.data.genotype_files.plink import known_text, plink_samples, positions
+from antloci.data.genotype_files.maps import map_columns, snp_map
+from antloci.data.genotype_files.plink import plink_samples
 from antloci.data.genotypes import Genotypes
 from antloci.data.genotypes import columns as rules
 from antloci.data.genotypes.packed import ROW_NUMBERS
@@ -32,13 +33,6 @@ SNP_ID_NAMES = (
     *("snpname", "snp", "snpid", "rs", "rsid", "marker", "markername", "markerid", "locus"),
     *("variant", "variantid", "probesetid", "snps", "markers", "assayname", "assayid"),
 )
-MAP_NAMES = {
-    "chromosome": ("chr", "chrom", "chromosome"),
-    "position": ("pos", "position", "bp", "mapinfo"),
-    "centimorgans": ("cm",),
-    "counted_allele": ("counted", "a1"),
-    "other_allele": ("ref", "a2"),
-}
 # What else PLINK's traw and HapMap files say of a SNP.
 OTHER_SNP_NAMES = (
     *("alt", "alleles", "allele1", "allele2", "strand", "assembly", "center", "protlsid", "gene"),
@@ -163,7 +157,7 @@ def _are_markers(names: Sequence[str] | AnyArray | pd.Index) -> bool:
 def _has_snps_in_rows(table: Table) -> bool:
     if _are_markers(table.header[1:]):
         return False
-    is_mapped = all(table.find(*MAP_NAMES[part]) is not None for part in ("chromosome", "position"))
+    is_mapped = len(map_columns(table, "chromosome", "position")) == 2
     if is_mapped or table.find(*SNP_ID_NAMES) in (0, 1) or _are_markers(table.text(columns=0)):
         return True
     # A row named status, and no such column, shows it too.
@@ -175,28 +169,14 @@ def _has_snps_in_rows(table: Table) -> bool:
 def _turned(table: Table) -> tuple[Table, pd.DataFrame, pd.Index]:
     """Return a table with samples in rows, what it said of each SNP, and the samples' ids."""
     log.info("Read %s with a row for each SNP.", table.path.name)
-    places = {part: table.find(*names) for part, names in MAP_NAMES.items()}
-    if table.find("counted") is not None:
-        places["other_allele"] = table.find("alt")
-    elif table.find("ref") is not None:
-        places["counted_allele"] = table.find("alt")
-    elif table.find("a3") is not None:  # Then A1 and A2 are samples.
-        places["counted_allele"] = places["other_allele"] = None
+    columns = map_columns(table, "chromosome", "position", "centimorgans") | _allele_columns(table)
+    described = {*columns.values(), *map(table.find, OTHER_SNP_NAMES)}
+    if "position" in columns and _is_fractional(table.take(columns=[columns["position"]])):
+        log.info("The positions in %s are not whole, so took them for cM.", table.path.name)
+        columns.setdefault("centimorgans", columns.pop("position"))
     name_column = table.find(*SNP_ID_NAMES, "name", "id") or 0
-    snps = pd.DataFrame(index=pd.Index(table.text(columns=name_column)))
-    for part, column in places.items():
-        if column is None:
-            continue
-        if part == "position" and _is_fractional(table.take(columns=[column])):
-            log.info("The positions in %s are not whole, so took them for cM.", table.path.name)
-            part = "centimorgans"
-        if part == "position":
-            snps[part] = positions(table, column)
-        elif part == "centimorgans":
-            snps[part] = np.nan_to_num(table.take(columns=[column]).numbers()[:, 0])
-        else:
-            snps[part] = known_text(table, column, "0" if part == "chromosome" else "")
-    described = {name_column, *places.values(), *map(table.find, OTHER_SNP_NAMES)}
+    snps = snp_map(table, columns, name_column)
+    described.add(name_column)
     cells = table.take(columns=[n for n in range(table.shape[1]) if n not in described])
     some = cells.take(slice(ROWS_TO_TELL_NOTES))
     is_note = ~holds_calls(some, axis=0) & ~genotype_texts(some)[some.codes].all(axis=0)
@@ -210,6 +190,19 @@ def _turned(table: Table) -> tuple[Table, pd.DataFrame, pd.Index]:
         snps,
         pd.Index(cells.header),
     )
+
+
+def _allele_columns(table: Table) -> dict[str, int]:
+    if table.find("counted") is not None:
+        counted, other = table.find("counted"), table.find("alt")
+    elif table.find("ref") is not None:
+        counted, other = table.find("alt"), table.find("ref")
+    elif table.find("a3") is None:  # Otherwise A1 and A2 are samples.
+        counted, other = table.find("a1"), table.find("a2")
+    else:
+        return {}
+    found = {"counted_allele": counted, "other_allele": other}
+    return {part: column for part, column in found.items() if column is not None}
 
 
 def _is_fractional(column: Table) -> bool:
@@ -228,9 +221,8 @@ def _split_off_ids(table: Table) -> tuple[Table, pd.Index | None]:
     ids = cells.ids(0).tolist()
     rest = table.take(columns=_as_slice(np.arange(table.shape[1]) != column))
     is_from_pandas = ROW_NUMBER_HEADING.fullmatch(cells.header[0]) and ids[0] == "0"
-    return rest, None if is_from_pandas and ids == list(map(str, range(len(ids)))) else pd.Index(
-        ids
-    )
+    is_numbering = is_from_pandas and ids == list(map(str, range(len(ids))))
+    return rest, None if is_numbering else pd.Index(ids)
 
 
 def _choose_snps(

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from antloci.core.errors import counted, listing
+from antloci.core.errors import InputError, counted, listing
 from antloci.core.types import AnyArray, BoolArray, IntArray
 from antloci.data.table.names import FAMILY_NAMES, SAMPLE_ID_NAMES, SEX_NAMES, STATUS_NAMES
 
@@ -31,6 +31,7 @@ SAMPLE_WORDS = (
 )
 SAMPLE_NAME = re.compile(rf"(is|has|ever|current)?({'|'.join(SAMPLE_WORDS)})(id|status|group)?\d*")
 MARKER_NAME = re.compile(r"(?i)rs\d|snp|marker|locus|variant|chr[\dXY]|hapmap")
+GENERIC_NAME = re.compile(r"(?i)([xvcf]|var(iable)?|col(umn)?|feat(ure)?|attr(ibute)?)[._ ]?\d+")
 STEM = re.compile(r"[^\W\d_]*")
 WORD = re.compile(r"[A-Za-z][a-z]{3,}")
 DIGIT = re.compile(r"\d")
@@ -90,6 +91,7 @@ def snp_columns(names: Sequence[str], contents: Contents) -> BoolArray:
     doubtful = numbered & ~chosen
     if doubtful.any() and (not lettered.any() or chosen[numbered].any()):
         chosen |= doubtful & _look_like_snps(names, stems, contents.copies, chosen, doubtful)
+    chosen &= ~_numbered_covariates(names, contents.copies, chosen, lettered)
     if (unsure := doubtful & ~chosen & (contents.copies > 0).all(axis=1)).any():
         log.warning(
             "Took %s of 0, 1 and 2 for covariates, going by name: %s. List any SNP among them in "
@@ -108,6 +110,42 @@ def _most(part: BoolArray, whole: BoolArray) -> bool:
     return bool(2 * (part & whole).sum() > whole.sum())
 
 
+def _lacks_homozygote(copies: IntArray) -> BoolArray:
+    """Whether a SNP with so many heterozygotes would surely show the homozygote that is absent."""
+    none, one, two = copies.T.astype(float)
+    expected = one**2 / (4 * np.maximum(1, none + one + two))
+    return np.asarray((np.minimum(none, two) == 0) & (expected > HOMOZYGOTES_MISSED))
+
+
+def _numbered_covariates(
+    names: Sequence[str], copies: IntArray, chosen: BoolArray, lettered: BoolArray
+) -> BoolArray:
+    """Find yes-or-no columns among chosen ones with names such as X10, which say nothing."""
+    is_binary = chosen & ~lettered & (copies[:, 1] > 0) & ((copies > 0).sum(axis=1) == 2)
+    is_suspect = is_binary.copy()
+    is_suspect[is_binary] = _each(GENERIC_NAME.fullmatch, np.array(names, object)[is_binary])
+    if lettered.any():
+        return is_suspect
+    if not is_suspect.any() or not _most((copies > 0).all(axis=1), chosen):
+        return np.zeros(len(names), bool)
+    covariates = is_suspect & _lacks_homozygote(copies)
+    # Rare SNPs may stand anywhere. If all such columns are at the ends, they may be covariates.
+    is_inside = _between(chosen & ~is_suspect)
+    if (rare := is_suspect & ~covariates).any() and not (is_binary & is_inside).any():
+        raise InputError(
+            f"Cannot tell whether these columns are rare SNPs or covariates: "
+            f"{listing(np.array(names, object)[rare])}. They hold two values, and the SNPs beside "
+            "them three. List them in snp_columns (--snp-columns) or in sample_columns "
+            "(--sample-columns)."
+        )
+    return covariates
+
+
+def _between(marked: BoolArray) -> BoolArray:
+    """Return the columns from the first that is marked to the last."""
+    return np.asarray(np.maximum.accumulate(marked) & np.maximum.accumulate(marked[::-1])[::-1])
+
+
 def _look_like_snps(
     names: Sequence[str], stems: AnyArray, copies: IntArray, sure: BoolArray, doubtful: BoolArray
 ) -> BoolArray:
@@ -115,9 +153,8 @@ def _look_like_snps(
     none, one, two = copies.T.astype(float)
     total = np.maximum(1, none + one + two)
     has_all = np.asarray((copies > 0).all(axis=1))
-    lacks_homozygote = (np.minimum(none, two) == 0) & (one**2 / (4 * total) > HOMOZYGOTES_MISSED)
     # In a backcross, or with dominant coding, no SNP has three genotypes.
-    is_possible = ~(lacks_homozygote & _most(has_all, sure | doubtful))
+    is_possible = ~(_lacks_homozygote(copies) & _most(has_all, sure | doubtful))
 
     has_digit, is_marked = _each(DIGIT.search, names), _each(MARKER_NAME.search, names)
     is_word = _each(WORD.fullmatch, stems) & ~is_marked
@@ -133,7 +170,7 @@ def _look_like_snps(
     snps = sure | (
         doubtful & is_coded & is_possible & (has_all | has_kin | is_marked | ~sure.any())
     )
-    is_inside = np.maximum.accumulate(snps) & np.maximum.accumulate(snps[::-1])[::-1]
+    is_inside = _between(snps)
     expected = np.maximum(1e-9, (2 * none + one) * (2 * two + one) / (2 * total))
     is_in_equilibrium = has_all & (total * (1 - one / expected) ** 2 < MAX_DISEQUILIBRIUM)
     return np.asarray(

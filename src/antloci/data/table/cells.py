@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -154,6 +154,32 @@ class Rows:
                 has = self.extents > column
                 grid[has, column] = self.codes[self.starts[has] + column]
         return grid
+
+
+def with_round_numbers_in_full(rows: Rows) -> Rows:
+    """Spell out the 1e+05 that R writes for 100000, so that as an id it matches its other uses.
+
+    R does this only where it is shorter and exact. Spreadsheets round, but from twelve digits.
+    """
+    texts = rows.texts
+    if b"+" not in texts.joined:
+        return rows
+    is_round = (texts.numbers > 0) & (texts.numbers < 1e11)
+    is_round[is_round] = texts.numbers[is_round] % 1e5 == 0
+    codes = {texts.one(code): code for code in np.flatnonzero(is_round).tolist()}
+    renamed, added = np.arange(len(texts), dtype=np.int32), []
+    for text, code in list(codes.items()):
+        full = f"{texts.numbers[code]:.0f}"
+        if "e+" in text and len(text) < len(full):
+            if full not in codes:
+                codes[full] = len(texts) + len(added)
+                added.append(f"{full}\0".encode())
+            renamed[code] = codes[full]
+    if not (renamed != np.arange(len(texts))).any():
+        return rows
+    ends = np.cumsum(list(map(len, added)), dtype=np.int32) + texts.starts[-1]
+    texts = Texts(b"".join([texts.joined, *added]), np.append(texts.starts, ends), texts.separator)
+    return replace(rows, codes=renamed[rows.codes], texts=texts)
 
 
 def split_rows(text: bytes, separator: str) -> Rows:

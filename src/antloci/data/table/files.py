@@ -30,9 +30,11 @@ MAX_BYTES = 2_000_000_000
 # Real tables shrink at most some 50-fold, so a large one that shrank by this much is not real.
 MAX_EXPANSION = 300
 SMALL_BYTES = 2**26
-BYTES_PER_READ = 2**24
+BYTES_PER_READ = 2**22
 MEMORY_PER_BYTE = 4
 GZIP, ZIP, OLD_EXCEL = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+BGZF = GZIP + b"\x08\x04"
+BGZF_END = bytes.fromhex("1f8b08040000000000ff0600424302001b0003000000000000000000")
 BED_START = b"\x6c\x1b"
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 FULL_WIDTH = 0xFEE0  # from ASCII to the forms that East Asian keyboards type
@@ -48,9 +50,12 @@ LOOK_ALIKE = re.compile(f"[{''.join(PLAIN)}]")
 
 
 def as_path(path: object) -> Path:
+    """Accept a file's name, in which ~ is the user's folder."""
     if not isinstance(path, str | os.PathLike):
         raise InputError(f"A file is named by text or a Path, not by {type(path).__name__}.")
-    return Path(path)
+    if "\0" in (name := os.fsdecode(path)):
+        raise InputError(f"No file can be named {name!r:.60}.")
+    return Path(name).expanduser() if name.startswith("~/") else Path(name)
 
 
 @contextmanager
@@ -68,19 +73,23 @@ def reading(path: FilePath) -> Iterator[None]:
 def opened(path: FilePath) -> Iterator[io.BufferedIOBase]:
     """Open a file for its bytes, through gzip if it is compressed."""
     with reading(path), Path(path).open("rb") as file:
-        yield gzip.GzipFile(fileobj=file) if file.peek(2).startswith(GZIP) else file
+        start = file.peek(16)
+        if start.startswith(BGZF) and start[12:14] == b"BC":
+            # Cut between two of its blocks, what bgzip wrote is still valid gzip.
+            file.seek(max(0, Path(path).stat().st_size - len(BGZF_END)))
+            if file.read() != BGZF_END:
+                raise EOFError
+            file.seek(0)
+        yield gzip.GzipFile(fileobj=file) if start.startswith(GZIP) else file
 
 
-def _check_expansion(path: FilePath, size: int, packed_size: int) -> None:
-    """Refuse a compressed file that has grown to more than any real one would."""
-    if size > SMALL_BYTES and size > MAX_EXPANSION * packed_size:
+def _check_size(path: FilePath, size: int) -> None:
+    """Refuse to hold `size` bytes of a file's text, if that is past a limit."""
+    if size > SMALL_BYTES and 0 < Path(path).stat().st_size < size / MAX_EXPANSION:
         raise InputError(
             f"{path} unpacks to more than {MAX_EXPANSION} times its size, which no real table "
             "does. If it is one, unpack it first."
         )
-
-
-def _check_size(path: FilePath, size: int) -> None:
     cure = "Split it, or use PLINK's bed format for genotypes."
     if size > MAX_BYTES:
         raise InputError(f"{path} is past the limit of {MAX_BYTES / 1e9:g} GB for a table. {cure}")
@@ -103,19 +112,19 @@ def decode(data: bytes, path: FilePath) -> str:
 def text_blocks(path: FilePath) -> Iterator[bytes]:
     """Yield a file as UTF-8, in one or more blocks of whole lines. A spreadsheet gets tabs."""
     with opened(path) as file:
-        data, size = file.read(BYTES_PER_READ), 0
+        data = file.read(BYTES_PER_READ)
         if data.startswith((ZIP, OLD_EXCEL, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
             rest = iter(lambda: file.read(BYTES_PER_READ), b"")
             data = joined_text(path, itertools.chain([data], rest))
-            is_sheet = data.startswith((ZIP, OLD_EXCEL))
-            yield decode(_sheet_text(data, path) if is_sheet else data, path).encode()
-            return
-        while data or not size:
-            data += file.readline(BYTES_PER_READ)
-            size += len(data) + 1
-            _check_expansion(path, size, getattr(file, "fileobj", file).tell())
-            yield decode(data, path).encode()
-            data = file.read(BYTES_PER_READ)
+            if data.startswith((ZIP, OLD_EXCEL)):
+                data = _sheet_text(data, path)
+        # A long line makes the reads grow, so that it is not copied over and over.
+        while more := file.read(max(BYTES_PER_READ, len(data) // 2)):
+            if end := data.rfind(b"\n") + 1 or data.rfind(b"\r", 0, -1) + 1:
+                yield decode(data[:end], path).encode()
+            data = data[end:] + more
+            _check_size(path, len(data))
+        yield decode(data, path).encode()
 
 
 def joined_text(path: FilePath, blocks: Iterable[bytes]) -> bytes:
@@ -140,7 +149,6 @@ def _sheet_text(data: bytes, path: FilePath) -> bytes:
     if data.startswith(ZIP):
         with reading(path), zipfile.ZipFile(io.BytesIO(data)) as archive:
             size = sum(member.file_size for member in archive.infolist())
-        _check_expansion(path, size, len(data))
         _check_size(path, size)
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))

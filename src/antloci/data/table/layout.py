@@ -9,7 +9,7 @@ import numpy as np
 from antloci.core.checks import check_memory
 from antloci.core.errors import InputError, counted
 from antloci.core.types import FilePath, IntArray
-from antloci.data.table.cells import Rows, split_rows
+from antloci.data.table.cells import Rows, split_rows, with_round_numbers_in_full
 from antloci.data.table.files import as_path, joined_text, text_blocks
 from antloci.data.table.grid import Table
 from antloci.data.table.names import FAMILIAR_NAMES, SAMPLE_ID_NAMES, header_key
@@ -55,7 +55,7 @@ def parse_table(
             f"{path} is a web page, not a table. Download it again, or open it and save it as CSV."
         )
     text = _without_formula_guards(without_line_end_marks(text))
-    rows = split_rows(text, separator or find_separator(text))
+    rows = with_round_numbers_in_full(split_rows(text, separator or find_separator(text)))
     rows.lines[:] += first_line - 1
     ends_mid_line = not text.endswith((b"\n", b"\r"))
     del text
@@ -104,7 +104,12 @@ def _is_worded(rows: Rows, row: int) -> bool:
 
 
 def _is_heading(rows: Rows, row: int) -> bool:
-    return _familiar(rows, row) > 1 or (_is_worded(rows, row) and not _recurs(rows, row))
+    if _familiar(rows, row) > 1:
+        return True
+    # A table on its side has rows such as sex, male, male, female.
+    cells = rows.cells(row)[: 4 * NARROW]
+    is_varied = 3 * len(np.unique(cells)) > np.count_nonzero(cells)
+    return is_varied and _is_worded(rows, row) and not _recurs(rows, row)
 
 
 def _without_comments(rows: Rows) -> Rows:
