@@ -42,8 +42,4 @@ def test_all_pairs(cross):
     theirs = pd.read_csv(TABLES / f"{cross.kind}_pairs.csv")
     below = np.tril_indices(len(result.full), -1)
     np.testing.assert_allclose(result.additive[below], theirs["additive"], atol=1e-6)
-    # For two loci on the X of sib-mated lines, R/qtl's full model differs a little from ours,
-    # whose joint probabilities come from the same chain as the single ones.
-    on_x = (result.positions["chromosome"] == "X").to_numpy()[below[1]]
-    allowed = np.where(on_x & (cross.kind == "ril-sib"), 0.05, 1e-6)
-    assert (np.abs(result.full[below] - theirs["full"]) < allowed).all()
+    np.testing.assert_allclose(result.full[below], theirs["full"], atol=1e-6)

@@ -17,4 +17,17 @@ save(data.frame(first_state=unlist(lapply(x$geno, function(g) g$prob[1, , 1]))),
 
 x <- calc.genoprob(x, step=11, error.prob=0.01)
 pairs <- scantwo(x, pheno.col="trait", method="hk", addcovar=x$pheno$age, verbose=FALSE)$lod
+if (a[2] == "risib") {
+  # On this X, scantwo joins the X's single probabilities to an autosome's joint ones, and the
+  # model then depends on which allele is named first. Regress on R/qtl's joint ones for the X.
+  X <- subset(x, chr="X"); map <- attr(X$geno$X$prob, "map")
+  joint <- qtl:::calc.pairprob(X, step=11, error.prob=0.01, map=map)
+  grid <- which((map - map[1]) %% 11 == 0); both <- combn(length(map), 2)
+  null <- lm(trait ~ age, x$pheno)
+  for (k in which(both[1, ] %in% grid & both[2, ] %in% grid)) {
+    at <- nrow(pairs) - length(grid) + match(both[, k], grid)
+    full <- lm(trait ~ age + matrix(joint[, k, , ], nind(x)), x$pheno)
+    pairs[at[2], at[1]] <- nind(x) / 2 * log10(deviance(null) / deviance(full))
+  }
+}
 save(data.frame(full=t(pairs)[upper.tri(pairs)], additive=pairs[upper.tri(pairs)]), "pairs")
