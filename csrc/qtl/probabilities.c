@@ -6,7 +6,9 @@
 #include "qtl/small_jobs.h"
 
 /* Without these floors, calls that contradict each other would leave no possible state. */
-static const double LEAST_RECOMBINATION = 1e-14, LEAST_ERROR = 1e-50;
+static const double LEAST_RECOMBINATION = 1e-14;
+/* So small that a regression takes a state which only an error could give for absent. */
+static const double LEAST_ERROR = 1e-120;
 
 int32_t antloci_cross_states(int32_t kind, int32_t is_x)
 {

@@ -5,8 +5,11 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from antloci import InputError, qtl
+from antloci import Cross, InputError, qtl
+from antloci._kernels.base import Context
+from antloci.qtl.design.experiment import Experiment
 from antloci.qtl.design.study import scenario_grid
+from antloci.qtl.design.tallies import tallied_lods
 
 
 def test_power_and_precision_at_a_marker_follow_normal_theory():
@@ -113,3 +116,25 @@ def test_a_plan_uses_the_surrogate_only_where_it_applies():
 def test_impossible_requests_are_refused(call):
     with pytest.raises(InputError):
         call()
+
+
+@pytest.mark.parametrize(
+    ("kind", "size", "length"), [("f2", 200, 47), ("f2", 5, 20), ("ril-sib", 60, 30), ("dh", 30, 0)]
+)
+def test_tallies_give_the_lods_of_a_real_scan(kind, size, length):
+    experiment = Experiment(kind, size, 1, length, 10, 3, 0.5, 0)
+    brood = experiment.breed(np.random.default_rng(1), length / 3, 12)
+    markers = experiment.genome.table().query("not marker.str.contains('loc')").set_index("marker")
+    found = tallied_lods(experiment, [brood], Context())
+    for lods, states, trait in zip(found, *(np.split(part, 12) for part in brood), strict=True):
+        cross = Cross(kind, np.array(experiment.genome.kind.genotypes)[states], markers)
+        expected = qtl.scan(cross, trait, "hk", 3, 0, permutations=0).table["lod"]
+        np.testing.assert_allclose(lods, expected, atol=1e-6)
+
+
+@pytest.mark.parametrize("kind", ["f2", "backcross"])
+def test_a_plans_threshold_is_that_of_permutations(kind):
+    row = qtl.plan_experiment(0.2, kind, 3, 60, 10, step=2, replicates=500, seed=1).table.iloc[0]
+    cross = qtl.simulate_cross(qtl.even_map(3, 60), row["individuals"], kind, seed=1)
+    expected = qtl.scan(cross, "trait", step=2, permutations=20_000, seed=1).threshold()
+    assert row["threshold"] == pytest.approx(expected, abs=0.08)

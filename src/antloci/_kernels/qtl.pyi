@@ -18,6 +18,12 @@ def genotype_probabilities(
     probabilities: FloatArray,
     transitions: FloatArray | None = None,
 ) -> None: ...
+def tally_intervals(states: IntArray, traits: FloatArray) -> FloatArray:
+    """Count individuals, and sum their trait, by the states at the two ends of each interval.
+
+    `states` is markers x the individuals of all crosses, and `traits` crosses x individuals. The
+    result is crosses x intervals x 9 classes x (count, sum). A class is three times the state of
+    the interval's even marker, plus that of its odd one."""
 
 class Model:
     def __init__(

@@ -100,6 +100,26 @@ def genotype_probabilities(
     context.check(status)
 
 
+def tally_intervals(const int8_t[:, ::1] states not None, const double[:, ::1] traits not None):
+    cdef Py_ssize_t size = traits.shape[1], cross, interval, i
+    assert states.shape[1] == traits.shape[0] * size
+    tallies = np.zeros((traits.shape[0], states.shape[0] - 1, 16, 2))  # Any state stays in bounds.
+    cdef double[:, :, :, ::1] out = tallies
+    cdef const int8_t *even
+    cdef const int8_t *odd
+    cdef double *cell
+    with nogil:
+        for cross in range(out.shape[0]):
+            for interval in range(out.shape[1]):
+                even = &states[interval + interval % 2, cross * size]
+                odd = &states[interval + 1 - interval % 2, cross * size]
+                for i in range(size):
+                    cell = &out[cross, interval, (3 * even[i] + odd[i]) & 15, 0]
+                    cell[0] += 1
+                    cell[1] += traits[cross, i]
+    return tallies[:, :, :9]
+
+
 cdef class Model:
     """Genotype probabilities, with the covariates and modifiers that they are fitted with."""
 

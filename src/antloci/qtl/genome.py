@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -48,10 +48,6 @@ class Chromosome:
 
     def __len__(self) -> int:
         return len(self.positions)
-
-    def with_calls(self, calls: IntArray) -> Chromosome:
-        """Return the same markers with other calls."""
-        return replace(self, calls=calls)
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -165,8 +166,9 @@ def draw_states(
     # A first "crossover" with a chance of one half picks the parent that a gamete starts from.
     chances = np.append(0.5, shares)[:, None, None]
     switches: BoolArray = random.random((len(loci), gametes, individuals), np.float32) < chances
-    from_b = np.logical_xor.accumulate(switches).view(np.int8)
-    return np.ascontiguousarray(from_b.sum(axis=1, dtype=np.int8)[np.argsort(order)].T)
+    for before, after in pairwise(switches):
+        after ^= before
+    return np.asarray(switches.view(np.int8).sum(axis=1, dtype=np.int8)[np.argsort(order)].T)
 
 
 def additive_codes(kind: CrossKind, drawn: IntArray, states: int) -> FloatArray:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -39,7 +39,8 @@ class Experiment:
         if self.length - markers["position"].iloc[-1] > 1e-6:
             end = pd.DataFrame({"chromosome": "1", "position": self.length}, index=["end"])
             markers = pd.concat([markers, end])
-        size = 50.0 * self.individuals * (len(markers) + self.length / (self.step or math.inf))
+        positions = len(markers) + self.length / (self.step or math.inf)
+        size = 50.0 * max(self.individuals, 600) * positions
         check_memory("One simulated cross", size, "Use fewer individuals or markers.")
         calls = np.zeros((self.individuals, len(markers)), np.int8)
         return lay_out(Cross(self.kind, calls, markers), self.step)
@@ -54,33 +55,47 @@ class Experiment:
         genetic = additive * self.additive**2 + dominance * self.dominance**2
         return genetic / (1 + genetic)
 
+    @property
+    def rough_tests(self) -> float:
+        """About how many independent tests a chromosome has: one every 10 cM, or every marker."""
+        return 1 + self.length / max(self.spacing, 10)
+
+    def breed(
+        self, random: np.random.Generator, position: float, crosses: int = 1
+    ) -> tuple[IntArray, FloatArray]:
+        """Simulate a chromosome with the QTL at `position`: its markers' states, and the trait.
+
+        The individuals of several crosses follow one another.
+        """
+        kind, chromosome = self.genome.kind, self.genome.chromosomes[0]
+        loci = np.append(chromosome.positions[chromosome.marker_at >= 0], position)
+        states = draw_states(random, kind, loci, crosses * self.individuals)
+        trait = random.standard_normal(len(states))
+        trait += self.additive * additive_codes(kind, states[:, -1], chromosome.states)
+        trait += self.dominance * (states[:, -1] == AB)
+        return states[:, :-1], trait
+
     def draw(
         self, random: np.random.Generator, position: float, context: Context
     ) -> tuple[FloatArray, FloatArray]:
-        """Simulate a chromosome with the QTL at `position`: its probabilities, and the trait."""
-        genome = self.genome
-        chromosome = genome.chromosomes[0]
-        loci = np.append(chromosome.positions[chromosome.marker_at >= 0], position)
-        states = draw_states(random, genome.kind, loci, self.individuals)
-        trait = random.standard_normal(self.individuals)
-        trait += self.additive * additive_codes(genome.kind, states[:, -1], chromosome.states)
-        trait += self.dominance * (states[:, -1] == AB)
-        calls: IntArray = np.array(genome.kind.genotypes, np.int8)[states[:, :-1]]
-        return genome.probabilities([chromosome.with_calls(calls)], context), trait
+        """As `breed`, with genotype probabilities in place of the states."""
+        states, trait = self.breed(random, position)
+        calls = np.array(self.genome.kind.genotypes, np.int8)[states]
+        typed = replace(self.genome.chromosomes[0], calls=calls)
+        return self.genome.probabilities([typed], context), trait
 
 
 def scan_drawn(
     probabilities: FloatArray,
-    trait: FloatArray,
+    traits: FloatArray,
     context: Context,
     permutations: int = 0,
     seed: int = 0,
 ) -> tuple[FloatArray, FloatArray]:
-    """Return the Haley-Knott LODs of a simulated chromosome, and its permutations' maxima."""
-    none = np.empty((0, len(trait)))
+    """Return a simulated chromosome's Haley-Knott LODs and permutation maxima, a row a trait."""
+    none = np.empty((0, probabilities.shape[2]))
     model = kernels.Model(probabilities, none, none)
-    lods, maxima = kernels.scan(context, model, trait[None], range(permutations), seed)
-    return lods[0], maxima[0]
+    return kernels.scan(context, model, np.atleast_2d(traits), range(permutations), seed)
 
 
 def unit_variances(kind: str) -> tuple[float, float]:

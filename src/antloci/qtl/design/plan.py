@@ -16,20 +16,24 @@ from antloci.core.parallel import map_tasks
 from antloci.core.plotting import GREY, new_figure
 from antloci.core.results import Result
 from antloci.core.seeds import child_seed, resolve_seed, stream
+from antloci.core.threads import serial_blas
 from antloci.core.types import FloatArray, Seed
 from antloci.data.cross.genetic_map import LONGEST_CHROMOSOME
 from antloci.data.cross.kinds import cross_kind
-from antloci.qtl.design.experiment import Experiment, scan_drawn, unit_variances
+from antloci.qtl.design.experiment import Experiment, unit_variances
+from antloci.qtl.design.null_level import lod_threshold, pointwise_level
 from antloci.qtl.design.study import FACTORS
 from antloci.qtl.design.surrogate import DesignSurrogate
-from antloci.qtl.thresholds import NullMaxima
+from antloci.qtl.design.tallies import tallied_lods
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 FEWEST, MOST_INDIVIDUALS = 20, 50_000
-REPLICATES_PER_TASK = 25
-NULL_EXCEEDANCES = 300  # permutations beyond the threshold, which fix it to about 0.03 LOD
+REPLICATES_PER_TASK = 50
+BROOD = 5  # replicates that are bred together, with their QTL in one place
+NULL_CROSSES = 20  # these fix the threshold to about 0.015 LOD
+LARGEST_NULL_CROSS = 400  # larger crosses have as many independent tests
 MOST_CHECKS = 5
 
 
@@ -91,7 +95,7 @@ class Search:
 
     experiment: Experiment
     goal: float
-    alpha: float
+    level: float  # of one position's test
     replicates: int
     seed: int
     run: dict[str, Any]
@@ -105,23 +109,18 @@ class Search:
                 f"{self.experiment.spacing:g} cM. Plan for a larger QTL, or less power."
             )
         experiment = replace(self.experiment, individuals=max(FEWEST, math.ceil(individuals)))
-        # The chromosomes are alike and independent, so one of them gives the genome's threshold.
-        share = 1 / experiment.chromosomes
-        exceedances = NULL_EXCEEDANCES * min(replicates / 1000, 1)
         tasks = math.ceil(replicates / REPLICATES_PER_TASK)
-        permutations = math.ceil(max(exceedances, 20) / (1 - (1 - self.alpha) ** share) / tasks)
-        shared = (experiment, replicates, permutations, child_seed(self.seed, len(self.trials)))
+        shared = (experiment, replicates, child_seed(self.seed, len(self.trials)))
         parts = map_tasks(
             _run_replicates,
             shared,
             tasks,
             label="Simulating",
             threaded=False,
-            blas=True,
             **self.run,
         )
-        lods, errors, maxima = map(np.concatenate, zip(*parts, strict=True))
-        threshold = NullMaxima(maxima, share).threshold(self.alpha)
+        lods, errors = map(np.concatenate, zip(*parts, strict=True))
+        threshold = lod_threshold(experiment, self.level)
         found = lods > threshold
         trial = {
             "spacing": experiment.spacing,
@@ -152,11 +151,10 @@ class Search:
         slope = np.average(np.maximum(probits + distance, 0.3) / roots, weights=weights)
         return float((max(ndtri(self.goal) + distance, 0.3) / slope) ** 2)
 
-    def settle(self, proposal: float | None) -> dict[str, Any]:
+    def settle(self, rough: float, proposal: float | None) -> dict[str, Any]:
         """Return the first size whose own fresh simulation agrees with the goal."""
         method = "simulation" if proposal is None else "surrogate"
         if proposal is None:
-            rough = _rough_size(self.experiment, self.goal, self.alpha)
             pilot = max(self.replicates // 5, 20)
             for scale in (1.4, 0.7, 0.4):  # The largest first, so that a refusal comes at once.
                 self.simulate(scale * rough, pilot)
@@ -241,9 +239,14 @@ def plan_experiment(
             additive=additive,
             dominance=ratio * additive,
         )
+        rough = _rough_size(experiment, goal, alpha)
+        null = replace(experiment, individuals=int(np.clip(rough, FEWEST, LARGEST_NULL_CROSS)))
+        crosses = math.ceil(NULL_CROSSES * max(replicates / 1000, 0.25))
+        with serial_blas():
+            level = pointwise_level(null, alpha, crosses, child_seed(seed, index, 0), Context())
         run = {"threads": threads, "progress": progress}
-        search = Search(experiment, goal, alpha, replicates, child_seed(seed, index), run, [])
-        rows.append(search.settle(_predicted_size(surrogate, experiment, goal, alpha)))
+        search = Search(experiment, goal, level, replicates, child_seed(seed, index), run, [])
+        rows.append(search.settle(rough, _predicted_size(surrogate, experiment, goal, alpha)))
         trials += search.trials
     return ExperimentPlan(
         table=pd.DataFrame(rows).sort_values(["individuals", "genotypes"], ignore_index=True),
@@ -259,29 +262,29 @@ def plan_experiment(
 
 
 def _run_replicates(
-    shared: tuple[Experiment, int, int, int], index: int, context: Context
-) -> tuple[FloatArray, FloatArray, FloatArray]:
-    """Return each replicate's highest LOD and error of position, and one's permutation maxima."""
-    experiment, replicates, permutations, seed = shared
-    lods, errors = [], []
-    for number in range(replicates)[index * REPLICATES_PER_TASK :][:REPLICATES_PER_TASK]:
-        random = stream(seed, number)
-        position = random.uniform(0, experiment.length)
-        probabilities, trait = experiment.draw(random, position, context)
-        lod = scan_drawn(probabilities, trait, context)[0]
-        lods.append(lod.max())
-        errors.append(experiment.positions[lod.argmax()] - position)
-    maxima = scan_drawn(probabilities, trait, context, permutations, child_seed(seed, index, 0))[1]
-    return np.array(lods), np.array(errors), maxima
+    shared: tuple[Experiment, int, int], index: int, context: Context
+) -> tuple[FloatArray, FloatArray]:
+    """Return each replicate's highest LOD, and its error of position."""
+    experiment, replicates, seed = shared
+    random = stream(seed, index)
+    starts = np.arange(index * REPLICATES_PER_TASK, replicates, BROOD)
+    starts = starts[: REPLICATES_PER_TASK // BROOD]
+    sizes = np.minimum(replicates - starts, BROOD)
+    # Each brood has its own stretch of the chromosome, so that the places add next to no error.
+    places = (starts + sizes * random.random(len(sizes))) / replicates * experiment.length
+    broods = (experiment.breed(random, *brood) for brood in zip(places, sizes, strict=True))
+    lods = tallied_lods(experiment, broods, context)
+    return lods.max(axis=1), experiment.positions[lods.argmax(axis=1)] - places.repeat(sizes)
 
 
 def _rough_size(experiment: Experiment, goal: float, alpha: float) -> float:
-    """Start the search from normal theory, with a test every 10 cM or at every marker."""
+    """Start the search from normal theory."""
     from scipy.special import chdtri, ndtri
 
-    tests = experiment.chromosomes * (1 + experiment.length / max(experiment.spacing, 10))
+    tests = experiment.chromosomes * experiment.rough_tests
     critical = chdtri(experiment.genome.chromosomes[0].states - 1, alpha / tests)
-    information = -math.log(1 - experiment.variance_explained) * math.exp(-experiment.spacing / 150)
+    gap = min(experiment.spacing, experiment.length)
+    information = -math.log(1 - experiment.variance_explained) * math.exp(-gap / 150)
     return float((math.sqrt(critical) + ndtri(goal) - 0.2) ** 2 / information)
 
 

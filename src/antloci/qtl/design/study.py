@@ -123,12 +123,13 @@ def simulate_design(
     >>> simulate_design(300, 10, 0.8, 0.5, 0.25, replicates=20, seed=1).table["power"].tolist()
     [1.0]
     """
+    alpha = check_number("alpha", alpha, 1e-5, 1, open=True)
     settings = Settings(
         cross_kind(kind).name,
         check_count("chromosomes", chromosomes, 1, 1000),
         check_count("markers", markers, 2, 100_000),
         check_number("step", step, 0),
-        check_number("alpha", alpha, 0, 1, open=True),
+        alpha,
         check_count("permutations", permutations, math.ceil(1 / alpha) - 1, 100_000),
     )
     replicates, seed = check_count("replicates", replicates, 1, 10**7), resolve_seed(seed)
@@ -198,7 +199,7 @@ def _run_replicates(
     for row, number in zip(errors, numbers, strict=True):
         random = stream(seed, scenario, number)
         probabilities, trait = experiment.draw(random, position, context)
-        lod = scan_drawn(probabilities, trait, context)[0]
+        lod = scan_drawn(probabilities, trait, context)[0][0]
         top = int(lod.argmax())
         if _is_significant(experiment, settings, probabilities, trait, lod[top], random, context):
             codes = np.concatenate(experiment.genome.codings(probabilities[[top]]))
@@ -228,10 +229,10 @@ def _is_significant(
         if alone > 4 * settings.alpha:
             return False
     seed = int(random.integers(2**63))
-    maxima = scan_drawn(probabilities, trait, context, settings.permutations, seed)[1]
+    maxima = scan_drawn(probabilities, trait, context, settings.permutations, seed)[1][0]
     for _ in range(experiment.chromosomes - 1):
         unlinked = experiment.draw(random, 0, context)[0]
-        others = scan_drawn(unlinked, trait, context, settings.permutations, seed)[1]
+        others = scan_drawn(unlinked, trait, context, settings.permutations, seed)[1][0]
         maxima = np.maximum(maxima, others)
     return bool(max_t_p_values(np.array([lod]), maxima)[0] <= settings.alpha)
 
