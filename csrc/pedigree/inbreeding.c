@@ -10,90 +10,113 @@ enum { SIRES = 8 };
 /* An ancestor that passed on less than this share cannot move a coefficient. */
 static const float NEGLIGIBLE = 1e-18f;
 
+typedef struct parents {
+    int32_t animal[2], generation[2];
+    double variance; /* of their offspring about their mean, once its generation is reached */
+} parents;
+
+typedef struct ancestor {
+    int32_t animal, parent_rows[2];
+    float share;
+    double variance;
+} ancestor;
+
+/* One thread's ancestors. Each generation has a run of rows, and fills it from the front. Rows
+ * count from 1; row 0 stands for an unknown parent. */
 typedef struct tracer {
-    uint64_t *waiting, *waiting_words; /* a bit for each animal, and for each word of those */
-    struct {
-        float share;
-        int32_t row; /* from 1; row 0 stands for an unknown parent */
-    } *seen;
-    int32_t *traced; /* by row, youngest first */
+    int32_t *row_of;                     /* by animal, from -1; 0 until it is traced */
+    int32_t *filled;                     /* by generation */
+    uint64_t *waiting, *waiting_words;   /* a bit for each generation, and for each word of those */
+    int32_t *generations, n_generations; /* those that were traced, latest first */
+    ancestor *ancestors;                 /* by row */
     double (*rows)[SIRES];
 } tracer;
 
 typedef struct inbreeding_job {
     const antloci_pedigree *pedigree;
     antloci_lists offspring; /* by sire, of matings with another known animal */
+    antloci_lists generations;
+    int32_t last_generation;
+    const parents *parents;
     const int32_t *sires;
     int32_t n_sires;
     tracer *tracers;
     double *inbreeding;
 } inbreeding_job;
 
-static void await(tracer *t, int32_t animal, float share)
+static int32_t first_row(const inbreeding_job *job, int32_t generation)
 {
-    t->waiting[animal >> 6] |= 1ull << (animal & 63);
-    t->waiting_words[animal >> 12] |= 1ull << (animal >> 6 & 63);
-    t->seen[animal].share += share;
+    return 1 + job->generations.start[generation];
 }
 
-/* Lists the waiting animals and their ancestors, and returns the last row. */
-static int32_t trace(tracer *t, const antloci_pedigree *pedigree)
+/* Returns the parent's row. Whether the parent is new cannot be foreseen, so nothing branches on
+ * that. */
+static inline int32_t await(const inbreeding_job *job, tracer *t, const parents *of, int side,
+                            float share)
 {
-    int32_t count = 0;
-    for (int32_t top = pedigree->n_animals >> 12; top >= 0; top--)
+    int32_t animal = of->animal[side], generation = of->generation[side];
+    int32_t known = t->row_of[animal], filled = t->filled[generation];
+    int32_t is_new = !known & (animal >= 0);
+    int32_t row = known | ((first_row(job, generation) + filled) & -is_new);
+    if (!filled) {
+        t->waiting[generation >> 6] |= 1ull << (generation & 63);
+        t->waiting_words[generation >> 12] |= 1ull << (generation >> 6 & 63);
+    }
+    t->filled[generation] = filled + is_new;
+    t->row_of[t->ancestors[row].animal = animal] = row;
+    t->ancestors[row].share += share;
+    return row;
+}
+
+static void trace_generation(const inbreeding_job *job, tracer *t, int32_t generation)
+{
+    t->generations[t->n_generations++] = generation;
+    ancestor *first = t->ancestors + first_row(job, generation),
+             *end = first + t->filled[generation];
+    memset(t->rows + first_row(job, generation), 0, (size_t)(end - first) * sizeof *t->rows);
+    for (ancestor *a = first; generation && a < end; a++) {
+        if (end - a > 8)
+            __builtin_prefetch(job->parents + a[8].animal);
+        a->variance = job->parents[a->animal].variance;
+        for (int side = PATERNAL; side <= MATERNAL && a->share > NEGLIGIBLE; side++)
+            a->parent_rows[side] = await(job, t, job->parents + a->animal, side, a->share / 2);
+    }
+}
+
+/* Adds the ancestors of the animals that are waiting. */
+static void trace(const inbreeding_job *job, tracer *t)
+{
+    t->n_generations = 0;
+    for (int32_t top = job->last_generation >> 12; top >= 0; top--)
         while (t->waiting_words[top]) {
             int32_t word = top << 6 | (63 - __builtin_clzll(t->waiting_words[top]));
             while (t->waiting[word]) {
-                int32_t animal = word << 6 | (63 - __builtin_clzll(t->waiting[word]));
-                t->waiting[word] ^= 1ull << (animal & 63);
-                t->traced[t->seen[animal].row = ++count] = animal;
-                float share = t->seen[animal].share / 2;
-                if (share > NEGLIGIBLE && pedigree->sire[animal] >= 0)
-                    await(t, pedigree->sire[animal], share);
-                if (share > NEGLIGIBLE && pedigree->dam[animal] >= 0)
-                    await(t, pedigree->dam[animal], share);
+                int32_t generation = word << 6 | (63 - __builtin_clzll(t->waiting[word]));
+                t->waiting[word] ^= 1ull << (generation & 63);
+                trace_generation(job, t, generation);
             }
             t->waiting_words[top] ^= 1ull << (word & 63);
         }
-    return count;
-}
-
-static double *row_of(const tracer *t, int32_t animal)
-{
-    return t->rows[animal < 0 ? 0 : t->seen[animal].row];
 }
 
 static int is_zero(const double *row)
 {
-    double sum = 0;
-    for (int lane = 0; lane < SIRES; lane++)
-        sum += row[lane];
-    return sum < NEGLIGIBLE;
+    double half[SIRES / 2];
+    for (int lane = 0; lane < SIRES / 2; lane++)
+        half[lane] = row[lane] + row[SIRES / 2 + lane];
+    return (half[0] + half[2]) + (half[1] + half[3]) < NEGLIGIBLE;
 }
 
-static antloci_status relate_sires(void *data, int64_t block, int thread)
+static void pass_up(const inbreeding_job *job, tracer *t, int32_t generation)
 {
-    const inbreeding_job *job = data;
-    const antloci_pedigree *pedigree = job->pedigree;
-    const int32_t *sires = job->sires + block * SIRES, *start = job->offspring.start;
-    int lanes = at_most(job->n_sires - block * SIRES, SIRES);
-    tracer *t = job->tracers + thread;
-    for (int lane = 0; lane < lanes; lane++) {
-        await(t, sires[lane], 1);
-        for (int32_t k = start[sires[lane]]; k < start[sires[lane] + 1]; k++)
-            await(t, pedigree->dam[job->offspring.items[k]], 1);
-    }
-    int32_t count = trace(t, pedigree);
-    memset(t->rows, 0, ((size_t)count + 1) * sizeof *t->rows);
-    for (int lane = 0; lane < lanes; lane++)
-        row_of(t, sires[lane])[lane] = 1;
-    for (int32_t r = 1; r <= count; r++) {
+    int32_t first = first_row(job, generation);
+    for (int32_t r = first; generation && r < first + t->filled[generation]; r++) {
         /* Only the sires' ancestors pass this test, and their parents' inbreeding is known. */
         if (is_zero(t->rows[r]))
             continue;
-        int32_t animal = t->traced[r];
-        double *sire = row_of(t, pedigree->sire[animal]), *dam = row_of(t, pedigree->dam[animal]);
-        double variance = mendelian_variance(pedigree, job->inbreeding, animal);
+        const ancestor *a = t->ancestors + r;
+        double *sire = t->rows[a->parent_rows[PATERNAL]], *dam = t->rows[a->parent_rows[MATERNAL]];
+        double variance = a->variance;
         for (int lane = 0; lane < SIRES; lane++) {
             double share = t->rows[r][lane];
             sire[lane] += share / 2;
@@ -101,33 +124,70 @@ static antloci_status relate_sires(void *data, int64_t block, int thread)
             t->rows[r][lane] = share * variance;
         }
     }
-    memset(t->rows, 0, sizeof *t->rows);
-    for (int32_t r = count; r >= 1; r--) {
-        const double *sire = row_of(t, pedigree->sire[t->traced[r]]);
-        const double *dam = row_of(t, pedigree->dam[t->traced[r]]);
+}
+
+static void pass_down(const inbreeding_job *job, tracer *t, int32_t generation)
+{
+    int32_t first = first_row(job, generation);
+    for (int32_t r = first; generation && r < first + t->filled[generation]; r++) {
+        const double *sire = t->rows[t->ancestors[r].parent_rows[PATERNAL]];
+        const double *dam = t->rows[t->ancestors[r].parent_rows[MATERNAL]];
         double *restrict row = t->rows[r];
         for (int lane = 0; lane < SIRES; lane++)
             row[lane] += (sire[lane] + dam[lane]) / 2;
     }
+}
+
+static void forget(const inbreeding_job *job, tracer *t, int32_t generation)
+{
+    ancestor *first = t->ancestors + first_row(job, generation);
+    for (int32_t k = 0; k < t->filled[generation]; k++)
+        t->row_of[first[k].animal] = 0;
+    memset(first, 0, t->filled[generation] * sizeof *first);
+    t->filled[generation] = 0;
+}
+
+static antloci_status relate_sires(void *data, int64_t block, int thread)
+{
+    const inbreeding_job *job = data;
+    const int32_t *sires = job->sires + block * SIRES, *start = job->offspring.start;
+    int lanes = at_most(job->n_sires - block * SIRES, SIRES);
+    tracer own = job->tracers[thread], *t = &own;
+    for (int lane = 0; lane < lanes; lane++)
+        for (int32_t k = start[sires[lane]]; k < start[sires[lane] + 1]; k++)
+            for (int side = PATERNAL; side <= MATERNAL; side++)
+                await(job, t, job->parents + job->offspring.items[k], side, 1);
+    trace(job, t);
+    for (int lane = 0; lane < lanes; lane++)
+        t->rows[t->row_of[sires[lane]]][lane] = 1;
+    for (int32_t k = 0; k < t->n_generations; k++)
+        pass_up(job, t, t->generations[k]);
+    memset(t->rows, 0, sizeof *t->rows);
+    for (int32_t k = t->n_generations - 1; k >= 0; k--)
+        pass_down(job, t, t->generations[k]);
     for (int lane = 0; lane < lanes; lane++)
         for (int32_t k = start[sires[lane]]; k < start[sires[lane] + 1]; k++) {
             int32_t animal = job->offspring.items[k];
-            double related = row_of(t, pedigree->dam[animal])[lane];
+            double related = t->rows[t->row_of[job->pedigree->dam[animal]]][lane];
             job->inbreeding[animal] = related < 2 ? related / 2 : 1;
         }
-    for (int32_t r = 1; r <= count; r++)
-        memset(t->seen + t->traced[r], 0, sizeof *t->seen);
+    for (int32_t k = 0; k < t->n_generations; k++)
+        forget(job, t, t->generations[k]);
     return ANTLOCI_OK;
 }
 
-static tracer *new_tracers(antloci_arena *arena, int count, size_t n)
+static tracer *new_tracers(antloci_arena *arena, int count, size_t n, size_t generations)
 {
     tracer *tracers = ANTLOCI_TAKE(arena, tracer, count);
-    for (tracer *t = tracers; tracers && t < tracers + count; t++) {
-        t->waiting = ANTLOCI_TAKE(arena, uint64_t, n / 64 + 1);
-        t->waiting_words = ANTLOCI_TAKE(arena, uint64_t, n / 4096 + 1);
-        t->seen = antloci_arena_take(arena, n, sizeof *t->seen);
-        t->traced = ANTLOCI_TAKE(arena, int32_t, n + 1);
+    for (int thread = 0; !arena->failed && thread < count; thread++) {
+        tracer *t = tracers + thread;
+        int32_t *row_of = ANTLOCI_TAKE(arena, int32_t, n + 1);
+        t->row_of = row_of ? row_of + 1 : NULL;
+        t->filled = ANTLOCI_TAKE(arena, int32_t, generations);
+        t->waiting = ANTLOCI_TAKE(arena, uint64_t, generations / 64 + 1);
+        t->waiting_words = ANTLOCI_TAKE(arena, uint64_t, generations / 4096 + 1);
+        t->generations = ANTLOCI_TAKE(arena, int32_t, generations);
+        t->ancestors = ANTLOCI_TAKE(arena, ancestor, n + 1);
         t->rows = antloci_arena_take(arena, n + 1, sizeof *t->rows);
     }
     return tracers;
@@ -138,24 +198,32 @@ static antloci_status by_generation(const antloci_context *context, antloci_aren
 {
     const int32_t n = pedigree->n_animals, *sire = pedigree->sire, *dam = pedigree->dam;
     int32_t *keys = ANTLOCI_TAKE(arena, int32_t, n);
-    if (!keys)
+    parents *parents_of = ANTLOCI_TAKE(arena, parents, n);
+    if (arena->failed)
         return ANTLOCI_NO_MEMORY;
     for (int32_t i = 0; i < n; i++)
         keys[i] = dam[i] < 0 || dam[i] == sire[i] ? -1 : sire[i];
-    inbreeding_job job = {pedigree, antloci_group(arena, keys, n, n), .sires = keys,
-                          .inbreeding = inbreeding};
+    inbreeding_job job = {pedigree, antloci_group(arena, keys, n, n), .parents = parents_of,
+                          .sires = keys, .inbreeding = inbreeding};
     antloci_generations(pedigree, keys);
-    antloci_lists generations = antloci_group(arena, keys, n, n);
-    job.tracers = new_tracers(arena, antloci_threads(context), (size_t)n);
+    for (int32_t i = 0; i < n; i++) {
+        parents_of[i] = (parents){
+            {sire[i], dam[i]}, {sire[i] < 0 ? 0 : keys[sire[i]], dam[i] < 0 ? 0 : keys[dam[i]]}, 0};
+        job.last_generation = keys[i] > job.last_generation ? keys[i] : job.last_generation;
+    }
+    job.generations = antloci_group(arena, keys, n, job.last_generation + 1);
+    job.tracers =
+        new_tracers(arena, antloci_threads(context), (size_t)n, (size_t)job.last_generation + 1);
     if (arena->failed)
         return ANTLOCI_NO_MEMORY;
 
     memset(inbreeding, 0, n * sizeof *inbreeding);
     antloci_status status = ANTLOCI_OK;
-    for (const int32_t *start = generations.start; *start < n && !status; start++) {
+    for (const int32_t *start = job.generations.start; *start < n && !status; start++) {
         job.n_sires = 0;
         for (int32_t k = start[0]; k < start[1]; k++) {
-            int32_t animal = generations.items[k];
+            int32_t animal = job.generations.items[k];
+            parents_of[animal].variance = mendelian_variance(pedigree, inbreeding, animal);
             if (sire[animal] >= 0 && sire[animal] == dam[animal])
                 inbreeding[animal] = (1 + inbreeding[sire[animal]]) / 2;
             if (job.offspring.start[animal] < job.offspring.start[animal + 1])

@@ -3,11 +3,15 @@
  * Every animal's exact gain would cost n^2. Random probes bound the gains instead; the animals
  * whose bounds come near the top are examined exactly, eight at a time, and only those are chosen.
  * After each choice every gain, bound or exact, falls by its exact loss.
+ *
+ * That takes a pass over the pedigree for every few choices. So in a large job the gains of
+ * local_gains.h are checked against the exact ones, and take over once they agree.
  */
 #include <math.h>
 
 #include "base/parallel.h"
 #include "base/random.h"
+#include "pedigree/local_gains.h"
 #include "pedigree/variance.h"
 
 enum { PROBES = 96, PROBE_PASSES = PROBES / WIDTH };
@@ -15,6 +19,9 @@ enum { PROBES = 96, PROBE_PASSES = PROBES / WIDTH };
 static const double MARGIN = 1.4;
 static const double CHEAP_PASSES = 1e7;  /* animals x passes over them that need no saving */
 static const double NOTHING_LEFT = 1e-7; /* of an animal's own variance */
+/* Local gains take over if they miss by less than this share, in a run of so many choices. */
+static const double LOCAL_ERROR = 0.1;
+enum { TRIAL = 48 };
 
 typedef struct planner {
     antloci_variance v;
@@ -25,6 +32,10 @@ typedef struct planner {
     uint8_t *is_exact;
     double total, spent; /* the targets' variance; the cost so far */
     antloci_random random;
+    antloci_arena arena;
+    antloci_local_gains *local; /* null until the job has proved large */
+    double missed, gained;      /* by the local gains, and exactly, in this trial */
+    int tried, is_local;
 } planner;
 
 /* Fills `sums` with the mean squares of C times random vectors whose covariance is W, which
@@ -68,8 +79,9 @@ static antloci_status bound_reach(planner *p)
     return status;
 }
 
-static antloci_status start(planner *p, antloci_arena *arena, const antloci_pedigree *pedigree)
+static antloci_status start(planner *p, const antloci_pedigree *pedigree)
 {
+    antloci_arena *arena = &p->arena;
     const antloci_plan_request *request = p->v.request;
     antloci_conditional *c = &p->v.conditional;
     antloci_status status = ANTLOCI_OK;
@@ -166,12 +178,51 @@ static void choose_within(const animal_batch *batch, choices *made, int chosen)
     }
 }
 
-static void record(planner *p, const animal_batch *batch, choices *made, int a, int32_t slot)
+static void set_gain(planner *p, int32_t slot, double gain)
 {
     if (p->plan->gains)
-        p->plan->gains[slot] = p->total > 0 ? gain_within(batch, made, a) / p->total : 0;
+        p->plan->gains[slot] = p->total > 0 ? gain / p->total : 0;
+}
+
+static void try_local_gain(planner *p, int32_t animal, double exact)
+{
+    p->missed += fabs(antloci_local_gain(p->local, animal) - exact), p->gained += exact;
+    antloci_local_learn(p->local, animal);
+    if (++p->tried % TRIAL == 0) {
+        p->is_local = p->missed <= LOCAL_ERROR * p->gained;
+        p->missed = p->gained = 0;
+    }
+}
+
+static void record(planner *p, const animal_batch *batch, choices *made, int a, int32_t slot)
+{
+    antloci_conditional *c = &p->v.conditional;
+    double gain = gain_within(batch, made, a);
+    set_gain(p, slot, gain);
     choose_within(batch, made, a);
-    p->v.conditional.is_known[batch->animals[a]] = 1;
+    c->is_known[batch->animals[a]] = 1;
+    if (p->local)
+        try_local_gain(p, batch->animals[a], gain);
+    else if ((double)slot * p->n > CHEAP_PASSES)
+        p->local =
+            antloci_local_start(&p->arena, c->pedigree, p->v.request, c->variance, c->is_known);
+}
+
+static antloci_status record_locally(planner *p, int32_t slot, double done)
+{
+    set_gain(p, slot, antloci_local_gain(p->local, p->plan->animals[slot]));
+    antloci_local_learn(p->local, p->plan->animals[slot]);
+    return slot % 64 ? ANTLOCI_OK : antloci_poll(p->v.context, done);
+}
+
+static int goes_on_exactly(const planner *p)
+{
+    return !p->is_local && !p->arena.failed;
+}
+
+static double share_spent(const planner *p)
+{
+    return p->spent / fmax(p->v.request->budget, 1e-100);
 }
 
 /* Conditions on the animals that are genotyped already: exactly if they are few, and otherwise with
@@ -275,12 +326,12 @@ static antloci_status choose_greedily(planner *p)
     double allowance = 2 + CHEAP_PASSES / p->n;
     int32_t examined = 0, examined_since_probes = 0, length_at_probes = 0;
     antloci_status status = bound_reach(p);
-    while (!status && p->plan->length < p->plan->capacity) {
+    while (!status && goes_on_exactly(p) && p->plan->length < p->plan->capacity) {
         leaders found[2], *bounded = found, *exact = found + 1;
         find_leaders(p, found);
         if (!bounded->count && !exact->count)
             break;
-        double done = p->spent / fmax(p->v.request->budget, 1e-100);
+        double done = share_spent(p);
         double threat = bounded->count ? bounded->best[0].value : -INFINITY;
         double rival = exact->count > WIDTH ? exact->best[WIDTH].value : -INFINITY;
         int may_examine = examined < allowance + 3.0 * p->plan->length / WIDTH;
@@ -301,13 +352,21 @@ static antloci_status choose_greedily(planner *p)
         if (!(status = examine(p, &batch, done)))
             choose_from(p, &batch, may_examine ? fmax(rival, threat) : rival);
     }
+    while (!status && p->is_local && p->plan->length < p->plan->capacity) {
+        int32_t animal = antloci_local_best(p->local, p->spent);
+        if (animal < 0)
+            break;
+        p->spent += cost_of(p->v.request, p->plan->animals[p->plan->length] = animal);
+        status = record_locally(p, p->plan->length++, share_spent(p));
+    }
     return status;
 }
 
 static antloci_status follow_plan(planner *p)
 {
     antloci_status status = ANTLOCI_OK;
-    for (int32_t first = 0; first < p->plan->length && !status; first += WIDTH) {
+    int32_t first = 0;
+    for (; first < p->plan->length && !status && goes_on_exactly(p); first += WIDTH) {
         animal_batch batch = {.count = at_most(p->plan->length - first, WIDTH)};
         memcpy(batch.animals, p->plan->animals + first, batch.count * sizeof(int32_t));
         status = examine(p, &batch, (double)first / p->plan->length);
@@ -315,6 +374,8 @@ static antloci_status follow_plan(planner *p)
         for (int a = 0; a < batch.count; a++)
             record(p, &batch, &made, a, first + a);
     }
+    for (; first < p->plan->length && !status && p->is_local; first++)
+        status = record_locally(p, first, (double)first / p->plan->length);
     return status;
 }
 
@@ -322,12 +383,12 @@ static antloci_status run(const antloci_context *context, const antloci_pedigree
                           const antloci_plan_request *request, antloci_plan *plan,
                           antloci_status (*work)(planner *))
 {
-    antloci_arena arena = {0};
     planner p = {.v = {.context = context, .request = request}, .plan = plan};
-    antloci_status status = start(&p, &arena, pedigree);
+    antloci_status status = start(&p, pedigree);
     if (!status && !(status = take_in_genotyped(&p)))
         status = work(&p);
-    antloci_arena_free(&arena);
+    status = p.arena.failed ? ANTLOCI_NO_MEMORY : status;
+    antloci_arena_free(&p.arena);
     return status;
 }
 

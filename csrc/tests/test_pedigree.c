@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "antloci/pedigree.h"
+#include "pedigree/local_gains.h"
 #include "tests/harness.h"
 
 /* A sire, two dams, their three offspring, and the offspring of two half sibs. */
@@ -107,6 +108,34 @@ static antloci_status chooses_the_sire(void)
     return status;
 }
 
+/* No loops: full sibs 2 and 3, their half sib 4, and a selfed line 5, 6 and 7 from animal 2. */
+static antloci_status finds_local_gains_exactly_without_loops(void)
+{
+    antloci_pedigree tree = {8, (int32_t[]){-1, -1, 0, 0, 0, 2, 5, 5},
+                             (int32_t[]){-1, -1, 1, 1, -1, 2, 5, 5}, NULL};
+    int32_t animals[4] = {6, 3, 0, 2};
+    double inbreeding[8] = {[5] = 0.5, 0.75, 0.75}, variance[8], gains[4], total = 9;
+    uint8_t targets[8] = {1, 0, 1, 1, 1, 1, 1, 1}, nobody[8] = {0};
+    antloci_plan_request request = {.budget = 4, .targets = targets, .inbreeding = inbreeding};
+    antloci_plan plan = {animals, gains, .capacity = 4, .length = 4};
+    antloci_status status = antloci_variance_gains(NULL, &tree, &request, &plan);
+    if (status)
+        return status;
+    for (int32_t i = 0; i < 8; i++)
+        variance[i] = mendelian_variance(&tree, inbreeding, i);
+    antloci_arena arena = {0};
+    antloci_local_gains *local = antloci_local_start(&arena, &tree, &request, variance, nobody);
+    for (int slot = 0; local && slot < 4; slot++) {
+        double best = antloci_local_gain(local, antloci_local_best(local, 0));
+        for (int32_t i = 0; i < 8; i++)
+            CHECK(antloci_local_gain(local, i) <= 1.03 * best);
+        CHECK_NEAR(antloci_local_gain(local, animals[slot]) / total / gains[slot], 1, 0.01);
+        antloci_local_learn(local, animals[slot]);
+    }
+    antloci_arena_free(&arena);
+    return local ? ANTLOCI_OK : ANTLOCI_NO_MEMORY;
+}
+
 static int stop_at_once(void *data, double done)
 {
     (void)data, (void)done;
@@ -145,6 +174,7 @@ int main(void)
     check_survives_failed_allocations(evaluates_a_full_plan);
     for (method = 0; method < 3; method++)
         check_survives_failed_allocations(chooses_the_sire);
+    check_survives_failed_allocations(finds_local_gains_exactly_without_loops);
     refuses_bad_arguments();
     return 0;
 }

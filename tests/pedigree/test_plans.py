@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.linalg import solve_triangular
 
 from antloci import InputError, pedigree
 from antloci.pedigree import compare_plans, evaluate_plan, plan_genotyping, simulate
@@ -40,6 +41,25 @@ def test_the_variance_plan_is_as_good_as_exact_greedy(herd):
         left = left - np.outer(left[best], left[best]) / left[best, best]
     exact = 1 - np.trace(left) / np.trace(a)
     assert plan_genotyping(herd, 30).table["cumulative"].iloc[-1] == pytest.approx(exact, rel=0.002)
+
+
+@pytest.mark.parametrize("method", ["variance", "random"])
+def test_the_estimated_gains_of_a_large_plan_are_near_the_exact_ones(method):
+    ped = simulate.pedigree(16_000, 15, founders=300, sire_share=0.04, seed=1)
+    targets, costs = np.arange(len(ped)) % 8 == 0, 1 + np.arange(len(ped)) % 3 / 10
+    plan = plan_genotyping(ped, 1000, method, targets=targets, costs=costs, seed=1, threads=1)
+    assert plan.ids.is_unique and 999 <= costs[ped.places(plan.ids)].sum() <= 1000.001
+    chosen = ped.places(plan.ids)
+    columns = np.zeros((len(ped), len(chosen)))
+    columns[chosen, np.arange(len(chosen))] = 1
+    columns = ped.relationship_product(columns)
+    whitened = solve_triangular(np.linalg.cholesky(columns[chosen]), columns[targets].T, lower=True)
+    exact = (whitened**2).sum(axis=1) / (1 + ped.inbreeding()[targets]).sum()
+    errors = (plan.table["gain"] - exact)[-150:].abs()
+    assert 1e-5 < errors.sum() / exact[-150:].sum() < 0.1
+    assert plan.table["cumulative"].iloc[-1] == pytest.approx(exact.sum(), abs=0.002)
+    if method == "variance":
+        assert (exact / costs[chosen])[-150:].min() > 0.9 * (exact / costs[chosen])[-1]
 
 
 def test_the_published_colony_reaches_the_optimum_of_its_objective(herd):

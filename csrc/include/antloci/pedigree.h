@@ -159,7 +159,9 @@ typedef struct antloci_plan {
 } antloci_plan;
 
 /* Chooses greedily by the share of the targets' genetic variance that is explained under A, for
- * each unit of cost. Memory is linear in the animals, and time in animals x picks. */
+ * each unit of cost. Once animals x picks passes 1e7, the gains are estimated from near relatives
+ * alone, from where that has come within 10% of the exact ones; time is then linear in the animals.
+ */
 ANTLOCI_API antloci_status antloci_plan_variance(const antloci_context *context,
                                                  const antloci_pedigree *pedigree,
                                                  const antloci_plan_request *request,

@@ -32,7 +32,7 @@ RULES = ("a-inverse", "a-inverse-males", "random")
 METHODS = ("variance", "alleles", "published", *RULES)
 PUBLISHED_ITERATIONS = 5000
 ALLELE_ITERATIONS = 40
-BYTES_PER_ANIMAL = 700
+BYTES_PER_ANIMAL = 800
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +69,8 @@ class GenotypingPlan(Result):
     ----------
     table
         `gain` is what an animal adds to those above it, and `cumulative` the total so far: shares
-        of the targets' genetic variance, or with the method "alleles", of their alleles.
+        of the targets' genetic variance, or with the method "alleles", of their alleles. Once
+        animals x picks passes ten million, the later gains in variance are close estimates.
     baseline
         The share that the animals genotyped already give.
     """
