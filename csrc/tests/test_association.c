@@ -93,8 +93,8 @@ static antloci_status haplotypes_keep_the_allele_frequencies(void)
 
 static antloci_status find_pair(int32_t size, int64_t evaluations)
 {
-    static uint8_t bytes[2 * SAMPLES * 2 * ANTLOCI_TILE];
-    antloci_tiles tiles = {CALLS, 3, 1, bytes};
+    static antloci_bit_row rows[(SNPS / ANTLOCI_TILE + 1) * (SAMPLES + 1) * 2];
+    antloci_tiles tiles = {CALLS, 3, 1, rows};
     double score[SNPS], pheromone[SNPS];
     int32_t partners[SNPS * ANTLOCI_MAX_SET];
     antloci_gains gains = {score, partners, pheromone, 0};

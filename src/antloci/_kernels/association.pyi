@@ -22,12 +22,13 @@ def scan(
 def find_haplotypes(
     context: Context, genotypes: Any, status: IntArray, most_missing: int, restarts: int
 ) -> tuple[IntArray, FloatArray, FloatArray, float, bool]: ...
-def make_tiles(context: Context, genotypes: Any, has_missing: bool) -> AnyArray: ...
+def make_tiles(context: Context, genotypes: Any) -> AnyArray: ...
 def find_gains(
     context: Context,
     genotypes: Any,
     tiles: AnyArray,
     levels: int,
+    has_missing: bool,
     outcome: Any,
     size: int,
     evaluations: int,

@@ -76,10 +76,13 @@ cdef extern from "epistasis/association/colony/gains.h" nogil:
         const uint8_t *grades
         double lowest, step
 
+    ctypedef struct antloci_bit_row:
+        pass
+
     ctypedef struct antloci_tiles:
         antloci_calls calls
         int32_t levels, has_missing
-        uint8_t *bytes
+        antloci_bit_row *rows
 
     ctypedef struct antloci_gain_options:
         int32_t size
@@ -272,19 +275,18 @@ def find_haplotypes(
         antloci_arena_free(&found.arena)
 
 
-cdef antloci_tiles as_tiles(genotypes, tiles, int32_t levels) except *:
-    return antloci_tiles(
-        as_calls(genotypes), levels, tiles.shape[2] > ANTLOCI_TILE, <uint8_t *>start(tiles, "u1")
-    )
+cdef antloci_tiles as_tiles(genotypes, tiles, int32_t levels, bint has_missing) except *:
+    cdef antloci_bit_row *rows = <antloci_bit_row *>start(tiles, np.uint8)
+    return antloci_tiles(as_calls(genotypes), levels, has_missing, rows)
 
 
-def make_tiles(Context context, genotypes, bint has_missing):
-    count = -(-genotypes.n_snps // ANTLOCI_TILE)
-    shape = count, genotypes.n_samples, ANTLOCI_TILE << has_missing
-    # A row that straddled two cache lines would be read twice.
-    memory = np.zeros(np.prod(shape) + ANTLOCI_TILE, np.uint8)
-    tiles = memory[-memory.ctypes.data % ANTLOCI_TILE:][:np.prod(shape)].reshape(shape)
-    cdef antloci_tiles c = as_tiles(genotypes, tiles, 3)
+def make_tiles(Context context, genotypes):
+    line = 2 * sizeof(antloci_bit_row)
+    size = -(-genotypes.n_snps // ANTLOCI_TILE) * (genotypes.n_samples + 1) * line
+    # A sample's rows that straddled two cache lines would be read twice.
+    memory = np.zeros(size + line, np.uint8)
+    tiles = memory[-memory.ctypes.data % line:][:size]
+    cdef antloci_tiles c = as_tiles(genotypes, tiles, 3, True)
     cdef antloci_status code
     with nogil:
         code = antloci_tiles_fill(&context.c, &c)
@@ -293,11 +295,11 @@ def make_tiles(Context context, genotypes, bint has_missing):
 
 
 def find_gains(
-    Context context, genotypes, tiles, int32_t levels, outcome, int32_t size, int64_t evaluations,
-    uint64_t seed,
+    Context context, genotypes, tiles, int32_t levels, bint has_missing, outcome, int32_t size,
+    int64_t evaluations, uint64_t seed,
 ):
     """Return each SNP's score, pheromone and partners, and the share of sets that was tried."""
-    cdef antloci_tiles c_tiles = as_tiles(genotypes, tiles, levels)
+    cdef antloci_tiles c_tiles = as_tiles(genotypes, tiles, levels, has_missing)
     cdef antloci_outcome c_outcome = as_outcome(outcome)
     cdef antloci_gain_options options = antloci_gain_options(size, evaluations, seed)
     cdef double[::1] score = np.empty(genotypes.n_snps), pheromone = np.empty(genotypes.n_snps)

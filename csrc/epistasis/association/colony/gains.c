@@ -120,7 +120,7 @@ static int32_t complete(search *s, int32_t *set, int32_t first)
     float least = s->size > 1 ? least_screen(s) : -INFINITY;
     s->best = -INFINITY;
     for (int32_t tile = first / ANTLOCI_TILE; tile <= (s->n_snps - 1) / ANTLOCI_TILE; tile++) {
-        ANTLOCI_DISPATCH(s->context, antloci_cross_tile)(&s->crossing, tile, screen);
+        ANTLOCI_DISPATCH(s->context, antloci_cross_tile)(&s->crossing, tile, first, screen);
         int any = 0;
         for (int lane = 0; lane < ANTLOCI_TILE; lane++)
             any |= screen[lane] >= least;

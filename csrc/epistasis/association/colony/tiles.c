@@ -7,20 +7,18 @@ enum { KEYS_PER_CELL = 2 * ANTLOCI_GRADES };
 static antloci_status fill_tile(void *data, int64_t tile, int thread)
 {
     (void)thread;
-    static const uint8_t byte_of_call[4] = {0, 0, 0x01, 0x10};
     const antloci_tiles *tiles = data;
-    size_t n = (size_t)tiles->calls.n_samples, width = ANTLOCI_TILE << tiles->has_missing;
-    for (size_t first = 0; first < n; first += 256) /* rows that stay in the cache */
-        for (int i = 0; i < ANTLOCI_TILE && tile * ANTLOCI_TILE + i < tiles->calls.n_snps; i++) {
+    antloci_bit_row *rows = antloci_tile_rows(tiles, tile);
+    uint32_t n = (uint32_t)tiles->calls.n_samples;
+    int64_t left = tiles->calls.n_snps - tile * ANTLOCI_TILE;
+    for (uint32_t first = 0; first < n; first += 256) /* rows that stay in the cache */
+        for (uint32_t lane = 0; lane < ANTLOCI_TILE && lane < left; lane++) {
             const uint8_t *row =
-                antloci_packed_row(&tiles->calls, (int32_t)(tile * ANTLOCI_TILE + i));
-            /* Placed so that shifting 32-bit lanes by whole bytes gives the SNPs in order. */
-            uint8_t *column = tiles->bytes + tile * n * width + i / 32 * 32 + i % 8 * 4 + i / 8 % 4;
-            for (size_t sample = first; sample < n && sample < first + 256; sample++) {
-                int call = antloci_call(row, (uint32_t)sample);
-                column[sample * width] = byte_of_call[call + 1];
-                if (tiles->has_missing)
-                    column[sample * width + ANTLOCI_TILE] = call < 0;
+                antloci_packed_row(&tiles->calls, (int32_t)(tile * ANTLOCI_TILE + lane));
+            for (uint32_t sample = first; sample < n && sample < first + 256; sample++) {
+                uint32_t call = (uint32_t)antloci_call(row, sample);
+                antloci_set_lane(rows + 2 * (size_t)sample, lane, call & 1);
+                antloci_set_lane(rows + 2 * (size_t)sample + 1, lane, call >> 1 & 1);
             }
         }
     return ANTLOCI_OK;
@@ -41,8 +39,11 @@ void antloci_crossing_init(antloci_crossing *crossing, antloci_arena *arena,
         cells *= tiles->levels;
     *crossing = (antloci_crossing){.tiles = tiles, .outcome = outcome};
     crossing->keys = ANTLOCI_TAKE(arena, uint16_t, (size_t)tiles->calls.n_samples + 3);
-    crossing->members = ANTLOCI_TAKE(arena, int32_t, tiles->calls.n_samples);
-    crossing->first = ANTLOCI_TAKE(arena, int32_t, (cells + 1) * KEYS_PER_CELL + 2);
+    size_t keys = (cells + 1) * KEYS_PER_CELL;
+    crossing->members = ANTLOCI_TAKE(
+        arena, uint32_t, tiles->calls.n_samples + keys * ANTLOCI_ROW_BLOCK + ANTLOCI_LOOK_AHEAD);
+    crossing->first = ANTLOCI_TAKE(arena, int32_t, keys + 1);
+    crossing->next = ANTLOCI_TAKE(arena, int32_t, keys);
     crossing->totals = antloci_arena_take(arena, cells + 1, sizeof *crossing->totals);
     crossing->cells = ANTLOCI_TAKE(arena, antloci_tile_tallies, cells + 1);
     crossing->margins =
@@ -91,21 +92,25 @@ void antloci_choose_partners(antloci_crossing *crossing, const int32_t *partners
 {
     assign_keys(crossing, partners, count);
     int32_t n = crossing->tiles->calls.n_samples, *first = crossing->first;
+    int32_t *restrict next = crossing->next;
+    uint32_t *restrict members = crossing->members;
     const uint16_t *keys = crossing->keys;
     int32_t n_keys = (crossing->n_cells + 1) * KEYS_PER_CELL, most = -1;
-    memset(first, 0, (n_keys + 2) * sizeof *first);
+    memset(next, 0, n_keys * sizeof *next);
     memset(crossing->totals, 0, (crossing->n_cells + 1) * sizeof *crossing->totals);
     for (int32_t sample = 0; sample < n; sample++)
-        first[keys[sample] + 2]++;
+        next[keys[sample]]++;
     for (int32_t key = 0; key < n_keys; key++) {
-        int32_t *totals = crossing->totals[key / KEYS_PER_CELL];
-        totals[key / ANTLOCI_GRADES % 2] += first[key + 2];
-        totals[ANTLOCI_GRADE_SUM] += first[key + 2] * (key % ANTLOCI_GRADES);
-        first[key + 2] += first[key + 1];
+        int32_t *totals = crossing->totals[key / KEYS_PER_CELL], size = next[key];
+        totals[key / ANTLOCI_GRADES % 2] += size;
+        totals[ANTLOCI_GRADE_SUM] += size * (key % ANTLOCI_GRADES);
+        next[key] = first[key];
+        first[key + 1] = first[key] + antloci_whole_blocks(size);
+        for (int32_t place = first[key] + size; place < first[key + 1]; place++)
+            members[place] = antloci_row_place(2 * n);
     }
-    int32_t *restrict members = crossing->members;
     for (int32_t sample = 0; sample < n; sample++)
-        members[first[keys[sample] + 1]++] = sample;
+        members[next[keys[sample]]++] = antloci_row_place(2 * sample);
     crossing->largest = -1;
     for (int32_t cell = 0; count && cell < crossing->n_cells; cell++) {
         const int32_t *totals = crossing->totals[cell];

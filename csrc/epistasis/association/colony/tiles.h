@@ -1,28 +1,35 @@
 /* Crosses a few fixed SNPs, the partners, with every other SNP at once.
  *
- * Calls are held a byte each, in tiles of 64 SNPs with a row a sample. Adding up the rows of the
- * samples in one of the partners' cells counts 64 SNPs' genotypes in two vector additions a
- * sample, however many partners there are. */
+ * Calls are held in tiles of 256 SNPs, with a row of bits a sample. Adding up the rows of the
+ * samples in one of the partners' cells counts all 256 SNPs' genotypes there, however many
+ * partners there are. */
 #ifndef ANTLOCI_TILES_H
 #define ANTLOCI_TILES_H
 
 #include "base/arena.h"
 #include "epistasis/association/calls.h"
+#include "epistasis/association/counter.h"
 #include "epistasis/association/outcome.h"
 
-enum { ANTLOCI_TILE = 64, ANTLOCI_MAX_SET = 5 };
+enum { ANTLOCI_TILE = ANTLOCI_LANES, ANTLOCI_MAX_SET = 5 };
+enum { ANTLOCI_LOOK_AHEAD = 4 * ANTLOCI_ROW_BLOCK }; /* members whose rows are fetched early */
 
 typedef struct antloci_tiles {
     antloci_calls calls;
     int32_t levels; /* 3, or 2 if every call is 0 or 1 */
     int32_t has_missing;
-    /* Tiles x samples x 64: 0x01 for one copy, 0x10 for two. With missing calls, each row has 64
-     * more bytes, which are 1 where the call is missing. */
-    uint8_t *bytes;
+    /* Tiles x (samples + 1) x 2: the SNPs with one copy, and with two. A missing call is in both.
+     * The last sample is empty, and pads lists of samples to whole blocks. */
+    antloci_bit_row *rows;
 } antloci_tiles;
 
-/* Fills `bytes`, which must be zero. */
+/* Fills `rows`, which must be zero. */
 antloci_status antloci_tiles_fill(const antloci_context *context, const antloci_tiles *tiles);
+
+static inline antloci_bit_row *antloci_tile_rows(const antloci_tiles *tiles, int64_t tile)
+{
+    return tiles->rows + (size_t)tile * 2 * ((size_t)tiles->calls.n_samples + 1);
+}
 
 /* What is summed over a group of samples. */
 enum { ANTLOCI_CONTROLS, ANTLOCI_CASES, ANTLOCI_GRADE_SUM, ANTLOCI_TALLIES };
@@ -35,10 +42,11 @@ typedef struct antloci_tile_tallies {
 typedef struct antloci_crossing {
     const antloci_tiles *tiles;
     const antloci_outcome *outcome;
-    int32_t n_cells;                    /* one more, the last, holds samples that lack a partner */
-    int32_t largest;                    /* the cell that follows by subtraction, or -1 */
-    uint16_t *keys;                     /* by sample: its cell, status and grade */
-    int32_t *first, *members;           /* the samples, sorted by key */
+    int32_t n_cells;       /* one more, the last, holds samples that lack a partner */
+    int32_t largest;       /* the cell that follows by subtraction, or -1 */
+    uint16_t *keys;        /* by sample: its cell, status and grade */
+    int32_t *first, *next; /* by key: where its members start; and scratch */
+    uint32_t *members;     /* the samples' places, sorted by key, with whole blocks of each key */
     int32_t (*totals)[ANTLOCI_TALLIES]; /* by cell */
     antloci_tile_tallies *cells;        /* by cell, for the tile in hand */
     antloci_tile_tallies *margins;      /* by tile, over all samples; set with no partners */
@@ -51,8 +59,10 @@ void antloci_crossing_init(antloci_crossing *crossing, antloci_arena *arena,
  * tile must be crossed before the next. */
 void antloci_choose_partners(antloci_crossing *crossing, const int32_t *partners, int count);
 
-/* Fills `cells` for a tile, and `screen` (64) with Pearson's chi-square of each SNP within them. */
+/* Fills `cells` for a tile, and `screen` (256) with Pearson's chi-square of each SNP within them.
+ * SNPs before `first_snp` may be left out. */
 ANTLOCI_DECLARE_KERNEL(void, antloci_cross_tile,
-                       (antloci_crossing * crossing, int32_t tile, float *screen));
+                       (antloci_crossing * crossing, int32_t tile, int32_t first_snp,
+                        float *screen));
 
 #endif

@@ -11,7 +11,7 @@ import pandas as pd
 
 from antloci._kernels import association as kernels
 from antloci._kernels.base import Context
-from antloci.core.checks import check_choice, check_count, check_memory
+from antloci.core.checks import check_choice, check_count
 from antloci.core.errors import InputError, counted
 from antloci.core.parallel import map_tasks
 from antloci.core.permutation import max_t_p_values, permutation_orders
@@ -63,6 +63,7 @@ class _Colonies:
     observations: Genotypes
     owner: IntArray
     levels: int
+    has_missing: bool
     tiles: AnyArray | None
     outcome: Outcome
     exchangeable: IntArray
@@ -84,6 +85,7 @@ class _Colonies:
             self.observations,
             self.tiles,
             self.levels,
+            self.has_missing,
             outcome,
             self.size,
             self.evaluations,
@@ -119,13 +121,6 @@ def _coded(genotypes: Genotypes, coding: str) -> Genotypes:
     if coding == "haplotype":
         return chromosome_copies(genotypes)
     return recoded(genotypes, BINARY[coding]) if coding in BINARY else genotypes
-
-
-def _tiles(context: Context, observations: Genotypes) -> AnyArray:
-    has_missing = bool(observations.counts()[:, 3].any())
-    size = observations.n_samples * (observations.n_snps + 64) * (1 + has_missing)
-    check_memory("The colony", size, "Use fewer SNPs, such as one chromosome's.")
-    return kernels.make_tiles(context, observations, has_missing)
 
 
 def colony_association(
@@ -203,7 +198,8 @@ def colony_association(
             observations,
             owner=np.arange(len(observations)) % len(study.status),
             levels=3 if coding == "genotype" else 2,
-            tiles=None if is_published else _tiles(context, observations),
+            has_missing=bool(observations.counts()[:, 3].any()),
+            tiles=None if is_published else kernels.make_tiles(context, observations),
             outcome=graded_outcome(context, study, study.status),
             exchangeable=study.exchangeable,
             size=size,
