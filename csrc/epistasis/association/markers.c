@@ -10,6 +10,7 @@ static const double TERMS[4][6] = {{0, 0, 1, 0, 1, 0}, {0, 1, 2}, {0, 1, 1}, {0,
 typedef struct marker_job {
     antloci_calls calls;
     int32_t coding;
+    int32_t calls_of[256][4]; /* by packed byte */
     size_t row_bytes, mask_bytes;
     uint8_t *masks; /* n_strata x (controls, cases) x mask_bytes, or null */
 } marker_job;
@@ -35,22 +36,20 @@ static antloci_status test_marker(const antloci_scan *scan, int32_t snp, antloci
     const marker_job *job = scan->data;
     const uint8_t *row = antloci_packed_row(&job->calls, snp);
     antloci_regression *fit = &scanner->fit;
-    for (int32_t i = 0; (scan->permutations || !job->masks) && i < job->calls.n_samples; i++)
-        scanner->class_of[i] = antloci_call(row, i);
+    if (scan->permutations || !job->masks)
+        for (size_t byte = 0, bytes = job->row_bytes; byte < bytes; byte++)
+            memcpy(scanner->class_of + 4 * byte, job->calls_of[row[byte]], sizeof *job->calls_of);
     if (job->masks)
         count_by_masks(job, row, scanner);
     else
         antloci_regression_classify(fit, scanner->class_of, 3);
-    antloci_regression_start(fit, TERMS[job->coding], scan->most_terms, 3);
+    ANTLOCI_DISPATCH(&scanner->context, antloci_regression_start)(fit, TERMS[job->coding],
+                                                                  scan->most_terms, 3);
     ANTLOCI_DISPATCH(&scanner->context, antloci_regression_test)(fit, result);
     if (!scan->tests)
         return ANTLOCI_OK;
 
-    for (int32_t r = 0; r < fit->rows; r++)
-        if (fit->class_at[r] >= 0) {
-            result->counts[0][fit->class_at[r]] += (int32_t)(fit->trials[r] - fit->cases[r]);
-            result->counts[1][fit->class_at[r]] += (int32_t)fit->cases[r];
-        }
+    ANTLOCI_DISPATCH(&scanner->context, antloci_regression_count)(fit, result);
     double effect[2], error[2];
     ANTLOCI_DISPATCH(&scanner->context, antloci_regression_fit)(fit, effect, error);
     int has_baseline = fit->terms == 1 || result->counts[0][0] + result->counts[1][0];
@@ -63,7 +62,6 @@ static antloci_status test_marker(const antloci_scan *scan, int32_t snp, antloci
 
 static void make_masks(marker_job *job, const antloci_cohort *cohort, antloci_arena *arena)
 {
-    job->row_bytes = ((size_t)cohort->n_samples + 3) / 4;
     job->mask_bytes = (job->row_bytes + 7) / 8 * 8;
     job->masks = ANTLOCI_TAKE(arena, uint8_t, 2 * job->mask_bytes * cohort->n_strata);
     for (int32_t i = 0; job->masks && i < cohort->n_samples; i++)
@@ -84,6 +82,9 @@ antloci_status antloci_test_markers(const antloci_context *context, const antloc
     antloci_status status = antloci_null_model_init(context, &null, &arena, cohort);
     if (!status) {
         marker_job job = {.calls = {n_snps, cohort->n_samples, packed, NULL}, .coding = coding};
+        job.row_bytes = ((size_t)cohort->n_samples + 3) / 4;
+        for (uint32_t i = 0; i < 4 * 256; i++)
+            job.calls_of[i / 4][i % 4] = antloci_call(&(uint8_t){(uint8_t)(i / 4)}, i % 4);
         if (!cohort->n_covariates && cohort->n_strata <= MAX_MASKED_STRATA &&
             3 * cohort->n_strata <= cohort->n_samples)
             make_masks(&job, cohort, &arena);

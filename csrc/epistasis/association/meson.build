@@ -8,6 +8,7 @@ sources += files(
   'markers.c',
   'regression.c',
   'scan.c',
+  'shuffles.c',
   'windows.c',
 )
 simd_sources += files(
@@ -19,5 +20,6 @@ simd_sources += files(
   'colony/tiles_simd.c',
   'regression_simd.c',
   'scan_simd.c',
+  'shuffles_simd.c',
 )
 c_tests += files('../../tests/test_association.c')

@@ -26,32 +26,32 @@ void antloci_regression_init(antloci_regression *fit, antloci_arena *arena,
     size_t stride = (size_t)null->stride, columns = (size_t)null->cohort->n_covariates + most_terms;
     *fit = (antloci_regression){.null = null};
     fit->class_at = ANTLOCI_TAKE(arena, int32_t, stride);
-    double **by_row[] = {&fit->trials, &fit->cases, &fit->logit,   &fit->risk,
-                         &fit->root,   &fit->shift, &fit->residual};
+    double **by_row[] = {&fit->trials, &fit->cases, &fit->logit, &fit->own_risk, &fit->weight};
     for (size_t i = 0; i < sizeof by_row / sizeof *by_row; i++)
         *by_row[i] = ANTLOCI_TAKE(arena, double, stride);
     fit->values = ANTLOCI_TAKE(arena, double, stride *most_terms);
     fit->basis = ANTLOCI_TAKE(arena, double, stride *most_terms);
-    fit->columns = ANTLOCI_TAKE(arena, double, stride *columns);
+    fit->columns = ANTLOCI_TAKE(arena, const double *, columns);
+    for (size_t j = 0, first = columns - most_terms; !arena->failed && j < columns; j++)
+        fit->columns[j] =
+            j < first ? null->covariates + j * stride : fit->values + (j - first) * stride;
+    fit->stratum_trials = ANTLOCI_TAKE(arena, double, null->cohort->n_strata);
+    fit->sums = ANTLOCI_TAKE(arena, double, (columns + 2) * null->cohort->n_strata);
+    fit->residual = ANTLOCI_TAKE(arena, double, ANTLOCI_CACHED_ROWS);
+    fit->scaled = ANTLOCI_TAKE(arena, double, columns *ANTLOCI_CACHED_ROWS);
     fit->factor = ANTLOCI_TAKE(arena, double, columns *columns);
-    fit->score = ANTLOCI_TAKE(arena, double, 3 * columns);
-}
-
-static void clear_rows(antloci_regression *fit, int32_t rows)
-{
-    fit->rows = (rows + 3) / 4 * 4;
-    memset(fit->trials, 0, fit->rows * sizeof(double));
-    memset(fit->cases, 0, fit->rows * sizeof(double));
-    memset(fit->class_at, -1, fit->rows * sizeof(int32_t));
+    fit->score = ANTLOCI_TAKE(arena, double, 4 * columns);
 }
 
 void antloci_regression_pool(antloci_regression *fit, int32_t n_classes)
 {
     int32_t rows = n_classes * fit->null->cohort->n_strata;
-    clear_rows(fit, rows);
+    fit->rows = (rows + 3) / 4 * 4;
     fit->pooled_classes = n_classes;
-    for (int32_t row = 0; row < rows; row++)
-        fit->class_at[row] = row % n_classes;
+    for (int32_t row = 0; row < fit->rows; row++) {
+        fit->class_at[row] = row < rows ? row % n_classes : -1;
+        fit->trials[row] = fit->cases[row] = 0;
+    }
 }
 
 static int32_t row_of(const antloci_regression *fit, int32_t place, int32_t sample, int32_t class)
@@ -64,62 +64,25 @@ void antloci_regression_classify(antloci_regression *fit, const int32_t *class_o
                                  int32_t n_classes)
 {
     const antloci_cohort *cohort = fit->null->cohort;
-    fit->pooled_classes = 0;
-    if (!cohort->n_covariates && n_classes &&
-        (int64_t)n_classes * cohort->n_strata <= cohort->n_samples)
+    int32_t n = cohort->n_samples;
+    if (!cohort->n_covariates && n_classes && (int64_t)n_classes * cohort->n_strata <= n) {
         antloci_regression_pool(fit, n_classes);
-    else
-        clear_rows(fit, cohort->n_samples);
-    const int32_t *sample_at = fit->null->sample_at, *strata = cohort->strata;
-    const int8_t *status = cohort->status;
-    int32_t *class_at = fit->class_at, n = cohort->n_samples, pooled = fit->pooled_classes;
-    double *trials = fit->trials, *cases = fit->cases;
-    for (int32_t sample = 0; pooled && sample < n; sample++)
-        if (class_of[sample] >= 0 && status[sample] >= 0) {
-            trials[strata[sample] * pooled + class_of[sample]]++;
-            cases[strata[sample] * pooled + class_of[sample]] += status[sample];
-        }
-    for (int32_t place = 0; !pooled && place < n; place++) {
-        int32_t sample = sample_at[place];
-        class_at[place] = status[sample] < 0 ? -1 : class_of[sample];
-        trials[place] = class_at[place] >= 0;
-        cases[place] = (class_at[place] >= 0) & status[sample];
+        for (int32_t sample = 0; sample < n; sample++)
+            if (class_of[sample] >= 0 && cohort->status[sample] >= 0) {
+                int32_t row = cohort->strata[sample] * n_classes + class_of[sample];
+                fit->trials[row]++;
+                fit->cases[row] += cohort->status[sample];
+            }
+        return;
     }
-}
-
-/* Gives each row its stratum's logit. A stratum of only cases or only controls says nothing. */
-static void start_from_strata(antloci_regression *fit)
-{
-    memset(fit->logit, 0, fit->rows * sizeof(double));
-    for (int32_t stratum = 0; stratum < fit->null->cohort->n_strata; stratum++) {
-        int32_t first = antloci_first_row(fit, stratum), end = antloci_first_row(fit, stratum + 1);
-        double trials = 0, cases = 0;
-        for (int32_t row = first; row < end; row++) {
-            trials += fit->trials[row];
-            cases += fit->cases[row];
-        }
-        int is_mixed = cases > 0 && cases < trials;
-        double logit = is_mixed ? log(cases / (trials - cases)) : cases > 0 ? 40 : -40;
-        for (int32_t row = first; row < end; row++) {
-            fit->logit[row] = logit;
-            fit->trials[row] *= is_mixed;
-            fit->cases[row] *= is_mixed;
-        }
-    }
-}
-
-void antloci_regression_start(antloci_regression *fit, const double *values, int terms,
-                              int32_t n_classes)
-{
-    start_from_strata(fit);
-    if (fit->null->cohort->n_covariates)
-        memcpy(fit->logit, fit->null->logit, fit->rows * sizeof(double));
-    fit->terms = terms;
-    fit->is_linearised = 0;
-    for (size_t term = 0; term < (size_t)terms; term++)
-        for (int32_t row = 0; row < fit->rows; row++)
-            fit->values[term * fit->null->stride + row] =
-                fit->class_at[row] < 0 ? 0 : values[term * n_classes + fit->class_at[row]];
+    fit->rows = fit->null->stride;
+    fit->pooled_classes = 0;
+    const int32_t *sample_at = fit->null->sample_at;
+    int32_t *class_at = fit->class_at;
+    if (cohort->n_strata == 1)
+        memcpy(class_at, class_of, n * sizeof *class_at);
+    for (int32_t place = cohort->n_strata == 1 ? n : 0; place < fit->rows; place++)
+        class_at[place] = place < n ? class_of[sample_at[place]] : -1;
 }
 
 void antloci_regression_spread(const antloci_regression *fit, const int32_t *class_of, int df,
@@ -144,6 +107,21 @@ double antloci_deskewed_square(double score, double skewness)
     return 2 * ((1 + excess) * log1p(excess) - excess) / (skewness * skewness);
 }
 
+/* The intercepts absorb this, and it keeps sums of products from cancelling. */
+static void centre_within_strata(const antloci_null_model *null, double *values)
+{
+    for (int32_t stratum = 0; stratum < null->cohort->n_strata; stratum++) {
+        int32_t first = null->first_place[stratum], end = null->first_place[stratum + 1];
+        double sum = 0, samples = 0;
+        for (int32_t place = first; place < end; place++) {
+            sum += (null->status[place] >= 0) * values[place];
+            samples += (null->status[place] >= 0);
+        }
+        for (int32_t place = first; samples && place < end; place++)
+            values[place] -= sum / samples;
+    }
+}
+
 antloci_status antloci_null_model_init(const antloci_context *context, antloci_null_model *null,
                                        antloci_arena *arena, const antloci_cohort *cohort)
 {
@@ -156,6 +134,7 @@ antloci_status antloci_null_model_init(const antloci_context *context, antloci_n
     int32_t *one_class = ANTLOCI_TAKE(arena, int32_t, n);
     null->sample_at = ANTLOCI_TAKE(arena, int32_t, n);
     null->covariates = ANTLOCI_TAKE(arena, double, n_covariates * null->stride);
+    null->status = ANTLOCI_TAKE(arena, int32_t, null->stride);
     antloci_regression fit;
     antloci_regression_init(&fit, arena, null, 0);
     if (arena->failed)
@@ -168,15 +147,21 @@ antloci_status antloci_null_model_init(const antloci_context *context, antloci_n
     for (int32_t sample = 0; sample < n; sample++) {
         int32_t place = first[cohort->strata[sample] + 1]++;
         null->sample_at[place] = sample;
+        null->status[place] = cohort->status[sample];
         for (size_t k = 0; k < n_covariates; k++)
             null->covariates[k * null->stride + place] =
                 cohort->covariates[sample * n_covariates + k];
     }
+    for (size_t k = 0; k < n_covariates; k++)
+        centre_within_strata(null, null->covariates + k * null->stride);
     antloci_regression_classify(&fit, one_class, 0);
-    start_from_strata(&fit);
+    ANTLOCI_DISPATCH(context, antloci_regression_start)(&fit, NULL, 0, 0);
     if (n_covariates)
         ANTLOCI_DISPATCH(context, antloci_regression_fit)(&fit, NULL, NULL);
     null->logit = fit.logit;
+    null->risk = fit.own_risk;
+    for (int32_t place = 0; place < null->stride; place++)
+        null->risk[place] = 1 / (1 + exp(-fmin(fmax(null->logit[place], -36), 36)));
     return ANTLOCI_OK;
 }
 
@@ -189,7 +174,7 @@ antloci_status antloci_fit_risk(const antloci_context *context, const antloci_co
         risk ? antloci_null_model_init(context, &null, &arena, cohort) : ANTLOCI_BAD_ARGUMENT;
     for (int32_t place = 0; !status && place < cohort->n_samples; place++) {
         int32_t sample = null.sample_at[place];
-        risk[sample] = cohort->status[sample] < 0 ? 0 : 1 / (1 + exp(-null.logit[place]));
+        risk[sample] = null.status[place] < 0 ? 0 : null.risk[place];
     }
     antloci_arena_free(&arena);
     return status;

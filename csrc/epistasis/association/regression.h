@@ -10,14 +10,17 @@
 #include "base/arena.h"
 #include "base/simd.h"
 
+enum { ANTLOCI_CACHED_ROWS = 256 };
+
 /* The cohort, sorted by stratum, and the model without SNPs. Threads share it. */
 typedef struct antloci_null_model {
     const antloci_cohort *cohort;
     int32_t stride;       /* n_samples, padded to whole vectors */
     int32_t *first_place; /* n_strata + 1 */
     int32_t *sample_at;   /* n_samples */
-    double *covariates;   /* n_covariates x stride */
-    double *logit;        /* stride */
+    double *covariates;   /* n_covariates x stride, centred within strata */
+    int32_t *status;      /* stride */
+    double *logit, *risk; /* stride */
 } antloci_null_model;
 
 /* One thread's regression. Arrays by row hold `stride` values. */
@@ -27,11 +30,14 @@ typedef struct antloci_regression {
     int32_t pooled_classes; /* rows a stratum, or 0 if each sample is a row */
     int32_t *class_at;      /* by row; -1 where a sample lacks the calls */
     double *trials, *cases, *logit;
-    double *values; /* terms x stride */
-    /* Set by each step. `root` is the square root of a row's weight; `residual` is divided by it,
-     * and `columns` (the covariates, then the terms) are centred and multiplied by it. */
-    double *risk, *root, *residual, *columns, *factor, *score, *shift;
-    int is_linearised; /* the test left these as the first step needs them */
+    double *values;         /* terms x stride */
+    double *stratum_trials; /* n_strata; 0 for a stratum that says nothing */
+    /* Set by each step. `columns` are the covariates, then the terms. `sums` has a row a stratum:
+     * the weighted sum of each column, then the sums of the weights and of the residuals. */
+    const double **columns, *risk;
+    double *own_risk, *weight, *sums, *factor, *score;
+    double *residual, *scaled; /* for a block of rows; `scaled` is each column times the weight */
+    int is_linearised;         /* the test left these as the first step needs them */
     /* Set by the test: for each of its degrees of freedom, the weight of a row's residual in a
      * standard normal score, and that score's skewness. */
     double *basis, skewness[ANTLOCI_MAX_TERMS];
@@ -48,9 +54,6 @@ void antloci_regression_classify(antloci_regression *fit, const int32_t *class_o
                                  int32_t n_classes);
 /* Lays out empty rows, a class within a stratum, for a caller that counts trials and cases. */
 void antloci_regression_pool(antloci_regression *fit, int32_t n_classes);
-/* Starts from the null model. `values` is terms x n_classes, with rare terms first. */
-void antloci_regression_start(antloci_regression *fit, const double *values, int terms,
-                              int32_t n_classes);
 /* Writes the basis by sample, as df x n_samples. */
 void antloci_regression_spread(const antloci_regression *fit, const int32_t *class_of, int df,
                                float *basis);
@@ -64,6 +67,13 @@ static inline int32_t antloci_first_row(const antloci_regression *fit, int32_t s
  * when the score lies in the long tail. */
 double antloci_deskewed_square(double score, double skewness);
 
+/* Starts from the null model. `values` is terms x n_classes, with rare terms first. */
+ANTLOCI_DECLARE_KERNEL(void, antloci_regression_start,
+                       (antloci_regression * fit, const double *values, int terms,
+                        int32_t n_classes));
+/* Sets the counts of controls and cases in the first three classes. */
+ANTLOCI_DECLARE_KERNEL(void, antloci_regression_count,
+                       (const antloci_regression *fit, antloci_association *test));
 /* Sets the statistics and df. */
 ANTLOCI_DECLARE_KERNEL(void, antloci_regression_test,
                        (antloci_regression * fit, antloci_association *test));

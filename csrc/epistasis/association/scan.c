@@ -7,6 +7,23 @@
 
 enum { TERMS_PER_TASK = 128, VALUES_PER_TASK = 1 << 20 };
 
+/* Raises each permutation's maximum by one test's scores, which are df x count. */
+static void note_scores(antloci_scanner *scanner, size_t count, const float *scores,
+                        const double *skewness, int df)
+{
+    for (size_t p = 0; df && p < count; p++) {
+        double *largest = scanner->maxima + (df - 1) * count + p, sum = 0;
+        for (int k = 0; k < df; k++)
+            sum += scores[k * count + p] * scores[k * count + p];
+        if (sum * 1.0001 <= *largest)
+            continue; /* the correction only lowers it */
+        sum = 0;
+        for (int k = 0; k < df; k++)
+            sum += antloci_deskewed_square(scores[k * count + p], skewness[k]);
+        *largest = fmax(*largest, sum);
+    }
+}
+
 /* A permutation's scores are the basis times its residuals, so a block of tests is one product. */
 static void permute(const antloci_scan *scan, antloci_scanner *scanner, const int *dfs, int n_tests,
                     int rows)
@@ -15,20 +32,9 @@ static void permute(const antloci_scan *scan, antloci_scanner *scanner, const in
     size_t count = (size_t)scan->permutations->count;
     antloci_sgemm(&scanner->context, rows, (int)count, n, scanner->basis, n,
                   scan->permutations->residuals, (int)count, scanner->scores, (int)count);
-    for (int test = 0, row = 0; test < n_tests; row += dfs[test++]) {
-        const float *scores = scanner->scores + row * count;
-        for (size_t p = 0; dfs[test] && p < count; p++) {
-            double *largest = scanner->maxima + (dfs[test] - 1) * count + p, sum = 0;
-            for (int k = 0; k < dfs[test]; k++)
-                sum += scores[k * count + p] * scores[k * count + p];
-            if (sum * 1.0001 <= *largest)
-                continue; /* the correction only lowers it */
-            sum = 0;
-            for (int k = 0; k < dfs[test]; k++)
-                sum += antloci_deskewed_square(scores[k * count + p], scanner->skewness[row + k]);
-            *largest = fmax(*largest, sum);
-        }
-    }
+    for (int test = 0, row = 0; test < n_tests; row += dfs[test++])
+        note_scores(scanner, count, scanner->scores + row * count, scanner->skewness + row,
+                    dfs[test]);
 }
 
 static antloci_status run_tests(void *data, int64_t task, int thread)
@@ -38,21 +44,27 @@ static antloci_status run_tests(void *data, int64_t task, int thread)
     size_t n = (size_t)scanner->fit.null->cohort->n_samples;
     int dfs[TERMS_PER_TASK], n_tests = 0, rows = 0;
     for (int64_t number = task * scan->tests_per_task;
-         n_tests < scan->tests_per_task && number < scan->count; number++) {
+         number < (task + 1) * scan->tests_per_task && number < scan->count; number++) {
         antloci_association result = {.effect = {NAN, NAN}, .error = {NAN, NAN}};
         antloci_status status = scan->test(scan, (int32_t)number, scanner, &result);
         if (status)
             return status;
         if (scan->tests)
             scan->tests[number] = result;
-        if (scan->permutations) {
+        if (scan->shuffles.rows && antloci_is_worth_counting(&scanner->fit)) {
+            ANTLOCI_DISPATCH(&scanner->context, antloci_shuffled_scores)(
+                &scan->shuffles, &scanner->fit, scanner->class_of, result.df, scanner->work,
+                scanner->scores);
+            note_scores(scanner, (size_t)scan->shuffles.count, scanner->scores,
+                        scanner->fit.skewness, result.df);
+        } else if (scan->permutations) {
             antloci_regression_spread(&scanner->fit, scanner->class_of, result.df,
                                       scanner->basis + rows * n);
             memcpy(scanner->skewness + rows, scanner->fit.skewness, result.df * sizeof(double));
+            rows += dfs[n_tests++] = result.df;
         }
-        rows += dfs[n_tests++] = result.df;
     }
-    if (scan->permutations && rows)
+    if (rows)
         permute(scan, scanner, dfs, n_tests, rows);
     return ANTLOCI_OK;
 }
@@ -78,6 +90,8 @@ antloci_status antloci_run_scan(const antloci_context *context, const antloci_nu
     size_t terms = fitting < TERMS_PER_TASK ? fitting : TERMS_PER_TASK;
     scan->tests_per_task = terms > (size_t)scan->most_terms ? (int32_t)terms / scan->most_terms : 1;
     size_t rows = permutations ? (size_t)scan->tests_per_task * scan->most_terms : 0;
+    if (permutations)
+        antloci_shuffles_init(&scan->shuffles, arena, null, permutations);
     int threads = antloci_threads(context);
     atomic_int cancelled = 0;
     scan->scanners = ANTLOCI_TAKE(arena, antloci_scanner, threads);
@@ -88,7 +102,8 @@ antloci_status antloci_run_scan(const antloci_context *context, const antloci_nu
         scanner->context.poll_data = scanner;
         scanner->cancelled = &cancelled;
         antloci_regression_init(&scanner->fit, arena, null, scan->most_terms);
-        scanner->class_of = ANTLOCI_TAKE(arena, int32_t, n);
+        scanner->class_of = ANTLOCI_TAKE(arena, int32_t, null->stride);
+        scanner->work = ANTLOCI_TAKE(arena, uint32_t, permutations ? 4 * n : 0);
         scanner->basis = ANTLOCI_TAKE(arena, float, rows *n);
         scanner->scores = ANTLOCI_TAKE(arena, float, rows *count);
         scanner->skewness = ANTLOCI_TAKE(arena, double, rows);

@@ -4,14 +4,15 @@
 
 #include <stdatomic.h>
 
-#include "epistasis/association/regression.h"
+#include "epistasis/association/shuffles.h"
 
 /* One thread's memory. */
 typedef struct antloci_scanner {
     antloci_context context, caller; /* the first also stops when another thread is cancelled */
     atomic_int *cancelled;
     antloci_regression fit;
-    int32_t *class_of; /* n_samples */
+    int32_t *class_of; /* n_samples, padded to fours */
+    uint32_t *work;
     float *basis, *scores;
     double *skewness, *maxima;
 } antloci_scanner;
@@ -27,6 +28,7 @@ struct antloci_scan {
     const antloci_permutations *permutations;
     /* Set by antloci_run_scan. */
     antloci_scanner *scanners;
+    antloci_shuffles shuffles;
     int32_t tests_per_task;
 };
 

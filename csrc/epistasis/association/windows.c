@@ -55,7 +55,7 @@ static uint32_t riskiest(const antloci_haplotypes *found, const antloci_regressi
         int32_t pattern = fit->class_at[row];
         if (pattern < 0)
             continue;
-        double residual = fit->residual[row] * fit->root[row];
+        double residual = fit->cases[row] - fit->trials[row] * fit->risk[row];
         for (int32_t i = found->first_pair[pattern]; i < found->first_pair[pattern + 1]; i++) {
             excess[found->pairs[i].first] += residual * found->pairs[i].chance;
             excess[found->pairs[i].second] += residual * found->pairs[i].chance;
@@ -96,7 +96,8 @@ static antloci_status test_haplotypes(const antloci_scan *scan, antloci_haplotyp
     antloci_regression *fit = &scanner->fit;
     memcpy(scanner->class_of, found->pattern_of, fit->null->cohort->n_samples * sizeof(int32_t));
     antloci_regression_classify(fit, found->pattern_of, found->n_patterns);
-    antloci_regression_start(fit, copies + patterns, terms, found->n_patterns);
+    ANTLOCI_DISPATCH(&scanner->context, antloci_regression_start)(fit, copies + patterns, terms,
+                                                                  found->n_patterns);
     ANTLOCI_DISPATCH(&scanner->context, antloci_regression_test)(fit, result);
     result->riskiest = riskiest(found, fit, order, n_common, excess);
     return ANTLOCI_OK;
