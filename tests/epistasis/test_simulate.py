@@ -43,3 +43,15 @@ def test_a_trait_on_given_genotypes_has_its_penetrance():
 def test_a_bad_penetrance_is_refused(penetrance, cause):
     with pytest.raises(InputError, match=cause):
         simulate.case_control(penetrance)
+
+
+def test_junk_arguments_are_refused(refuses_junk):
+    refuses_junk(simulate.xor)
+    refuses_junk(simulate.zz)
+    refuses_junk(simulate.case_control, simulate.zz(), 3, 5, 5)
+    refuses_junk(simulate.trait_on, [[0, 1], [1, 1], [2, 0]], [0], [0, 0, 1])
+
+
+def test_one_causal_snp_can_be_named_without_a_list():
+    genotypes = simulate.case_control(0.1, 3, seed=1).genotypes
+    assert simulate.trait_on(genotypes, "snp2", [0, 0, 1]).causal == ("snp2",)

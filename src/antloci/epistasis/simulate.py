@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+from pandas.api.types import is_hashable, is_list_like
 
 from antloci.core.checks import check_count, check_floats, check_memory, check_number
 from antloci.core.errors import InputError, listing
@@ -136,9 +137,10 @@ def trait_on(
     [0, 0, 1]
     """
     data, risk = as_genotypes(genotypes), _check_penetrance(penetrance)
+    causal = list(causal) if is_list_like(causal) else [causal]
     if len(causal) != risk.ndim:
         raise InputError(f"penetrance is a table of {risk.ndim} SNPs, not of {len(causal)}.")
-    if unknown := [snp for snp in causal if snp not in data.snps.index]:
+    if unknown := [snp for snp in causal if not is_hashable(snp) or snp not in data.snps.index]:
         raise InputError(f"The genotypes have no SNP {listing(unknown)}.")
     calls = data.block(data.snps.index.get_indexer(pd.Index(causal)))
     typed = (calls >= 0).all(axis=0)
@@ -148,8 +150,13 @@ def trait_on(
     return Simulation(replace(data, samples=data.samples.assign(status=status)), tuple(causal))
 
 
+def _axes(values: ArrayLike) -> int:
+    """Count the axes, also of a ragged list, which `check_floats` then refuses."""
+    return np.asarray(values, object).ndim
+
+
 def _check_penetrance(penetrance: ArrayLike) -> FloatArray:
-    risk = check_floats("penetrance", penetrance, (3,) * np.ndim(penetrance), low=0)
+    risk = check_floats("penetrance", penetrance, (3,) * _axes(penetrance), low=0)
     if (risk > 1).any():
         raise InputError("penetrance must hold probabilities, from 0 to 1.")
     return risk
@@ -159,7 +166,7 @@ def _causal_calls(
     risk: FloatArray, frequency: ArrayLike, status: np.ndarray, random: np.random.Generator
 ) -> Calls:
     """Draw each sample's cell of the table, given its status, by Bayes' rule."""
-    alleles = np.full(risk.ndim, frequency) if np.ndim(frequency) == 0 else frequency
+    alleles = frequency if _axes(frequency) else [frequency] * risk.ndim
     population = np.ones(())
     for value in check_floats("frequency", alleles, (risk.ndim,)):
         allele = check_number("frequency", value, 0, 1)
