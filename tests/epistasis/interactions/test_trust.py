@@ -8,6 +8,7 @@ from scipy.stats import binom
 
 import antloci
 from antloci.epistasis import find_interactions, simulate
+from antloci.epistasis.interactions.search import Search
 
 
 def assert_only_by_chance(results):
@@ -65,6 +66,16 @@ def test_a_true_pair_survives_the_correction_for_structure():
     assert len(result.significant) == 1
     assert result.snps() == (0, 1)
     assert "ancestry" in result.summary()
+
+
+def test_a_search_that_is_redone_is_permuted_only_once(monkeypatch):
+    permuted, null_maxima = [], Search.null_maxima
+    monkeypatch.setattr(
+        Search, "null_maxima", lambda own, *rest: permuted.append(own) or null_maxima(own, *rest)
+    )
+    result = find_interactions(*two_populations(1, xor=1.8)[:2], permutations=39, top=3, seed=1)
+    assert [search.design is not None for search in permuted] == [True]
+    assert result.significant["p_adjusted"].tolist() == [1 / 40]
 
 
 @pytest.fixture(scope="module")

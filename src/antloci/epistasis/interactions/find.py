@@ -3,6 +3,7 @@
 import logging
 import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -19,7 +20,7 @@ from antloci.epistasis.ancestry import ancestry_axes, inflation
 from antloci.epistasis.chi_square import evidence
 from antloci.epistasis.interactions.estimate import announce_duration
 from antloci.epistasis.interactions.result import InteractionResult
-from antloci.epistasis.interactions.scan import TESTS, Hits, best_first
+from antloci.epistasis.interactions.scan import TESTS, Hits, Scan, best_first
 from antloci.epistasis.interactions.search import Search
 from antloci.epistasis.interactions.signals import Signals, carriers, find_signals
 from antloci.epistasis.interactions.structure import calibrate
@@ -46,6 +47,32 @@ class _Request:
     seed: int
     threads: int | None
     progress: bool
+
+
+@dataclass(frozen=True)
+class _Analysis:
+    """One search, adjusted by Bonferroni. `evidence` is that of its table, then its linked sets."""
+
+    result: InteractionResult
+    evidence: FloatArray
+    search: Search
+    request: _Request
+
+    @cached_property
+    def permuted(self) -> InteractionResult:
+        """The result, adjusted by permutations instead if any were asked for."""
+        result, request = self.result, self.request
+        if not request.permutations:
+            return result
+        # A permutation's maximum matters only if it reaches a listed set.
+        floor = 0.999 * float(self.evidence.min())
+        maxima = self.search.null_maxima(floor, request.threads, request.progress)
+        listed, linked = np.split(max_t_p_values(self.evidence, maxima), [len(result.table)])
+        return replace(
+            result,
+            table=result.table.assign(p_adjusted=listed),
+            linked=result.linked.assign(p_adjusted=linked),
+        )
 
 
 def find_interactions(
@@ -114,24 +141,28 @@ def find_interactions(
     study = prepare_study(genotypes, status, strata, covariates)
     if _scans_everything(study, order, method, evaluations):
         request = replace(request, evaluations=None)
-    result = _analyse(study, request, correct=False)
-    if not (
-        result.calibration.is_inflated and (result.table["p_adjusted"] < 2 * SIGNIFICANCE).any()
-    ):
-        return result
-
+    first = _analyse(study, request, correct=False)
+    # Bonferroni's verdict is asked first, so that a search to be redone is seldom permuted.
+    if not (_could_be_structure(first.result) or _could_be_structure(first.permuted)):
+        return first.permuted
     axes = ancestry_axes(study)
     if not axes.shape[1]:
-        return result
+        return first.permuted
+    before = first.result.inflation
+    del first  # so that the samples are not laid out twice at once
     log.info(
         "Genomic inflation is %.2f, so the search is redone with %s of ancestry as covariates.",
-        result.inflation,
+        before,
         counted(axes.shape[1], "axis", "axes"),
     )
     covariates = np.hstack([study.covariates, axes])
     study = prepare_study(study.genotypes, study.status, study.strata, covariates)
-    adjusted = _analyse(study, request, correct=True)
-    return replace(adjusted, inflation=result.inflation, ancestry_axes=axes.shape[1])
+    adjusted = _analyse(study, request, correct=True).permuted
+    return replace(adjusted, inflation=before, ancestry_axes=axes.shape[1])
+
+
+def _could_be_structure(result: InteractionResult) -> bool:
+    return result.calibration.is_inflated and any(result.table["p_adjusted"] < 2 * SIGNIFICANCE)
 
 
 def _scans_everything(study: Study, order: int, method: str, evaluations: int) -> bool:
@@ -146,7 +177,7 @@ def _scans_everything(study: Study, order: int, method: str, evaluations: int) -
     return method == "exhaustive" or (method == "auto" and (order == 2 or space <= evaluations))
 
 
-def _analyse(study: Study, request: _Request, correct: bool) -> InteractionResult:
+def _analyse(study: Study, request: _Request, correct: bool) -> _Analysis:
     """Search once. With `correct`, inflation that remains is divided out of the statistics."""
     with kernel_context(request.threads) as context:
         search = Search.plan(
@@ -176,7 +207,7 @@ def _analyse(study: Study, request: _Request, correct: bool) -> InteractionResul
             signals = find_signals(context, study, scan, hits, cores, request.top)
 
     listed = hits[signals.leaders + signals.linked]
-    rows = _table(study, scan.sets(listed), listed, _adjust(search, request, listed["evidence"]))
+    rows = _table(study, scan, listed)
     table = rows.iloc[: len(signals.leaders)].copy()
     if cores is not None:
         table["proxies"] = np.array(signals.proxies, int)
@@ -184,7 +215,7 @@ def _analyse(study: Study, request: _Request, correct: bool) -> InteractionResul
             names = study.genotypes.snps.index
             table["carried_by"] = [tuple(names[core[core >= 0]]) for core in cores[signals.leaders]]
     linked = rows.iloc[len(signals.leaders) :].assign(reason=signals.reasons)
-    return InteractionResult(
+    result = InteractionResult(
         table=table,
         linked=linked.reset_index(drop=True),
         order=request.order,
@@ -202,25 +233,18 @@ def _analyse(study: Study, request: _Request, correct: bool) -> InteractionResul
             _cell_counts(study, snps) for snps in scan.sets(hits[signals.leaders[:RISK_TABLES]])
         ],
     )
+    return _Analysis(result, listed["evidence"], search, request)
 
 
-def _adjust(search: Search, request: _Request, observed: FloatArray) -> FloatArray:
-    if not request.permutations:
-        return np.exp(np.minimum(math.log(search.scan.space) - observed, 0))
-    # A permutation's maximum matters only if it reaches a listed set.
-    floor = 0.999 * float(observed.min())
-    return max_t_p_values(observed, search.null_maxima(floor, request.threads, request.progress))
-
-
-def _table(study: Study, sets: IntArray, hits: Hits, p_adjusted: FloatArray) -> pd.DataFrame:
+def _table(study: Study, scan: Scan, hits: Hits) -> pd.DataFrame:
     names = study.genotypes.snps.index
     return pd.DataFrame(
-        {f"snp_{slot}": names[snps] for slot, snps in enumerate(sets.T, 1)}
+        {f"snp_{slot}": names[snps] for slot, snps in enumerate(scan.sets(hits).T, 1)}
         | {
             "statistic": hits["statistic"],
             "df": hits["df"].astype(int),
             "p_value": np.exp(-hits["evidence"]),
-            "p_adjusted": p_adjusted,
+            "p_adjusted": np.exp(np.minimum(math.log(scan.space) - hits["evidence"], 0)),
         }
     )
 

@@ -70,6 +70,7 @@ class InteractionResult(Result):
 
     def snps(self, row: int = 0) -> tuple[object, ...]:
         """Return the SNPs of a row of the table."""
+        row = check_count("row", row, -len(self.table), len(self.table) - 1)
         return tuple(self.table.iloc[:, slot].iloc[row] for slot in range(self.order))
 
     def risk_table(self, row: int = 0) -> pd.DataFrame:
