@@ -4,7 +4,7 @@ Both sides score the same distinct networks, from one run of evolution or of ran
 time includes compiling each sentence.
 NumPy's is its forward pass and accuracy on parsed networks, in single precision over all samples
 at once. "A whole fit" adds breeding, mapping and the rest of `evolve_network`. The pair scans are
-the eleven that a default fit makes: one in each training fold, and one of all samples.
+the eleven that a default fit makes, in one pass: each training fold's, and that of all samples.
 """
 
 import time
@@ -19,7 +19,8 @@ from antloci.epistasis import simulate
 from antloci.epistasis.genn import evolve_network
 from antloci.epistasis.genn.cohort import Cohort
 from antloci.epistasis.genn.language import read_language
-from antloci.epistasis.interactions import leading_sets
+from antloci.epistasis.genn.nominees import FEWEST_KEPT
+from antloci.epistasis.interactions.holdout import HeldOutScan
 from antloci.search import GrammaticalEvolution
 from benchmarks.harness import Target, best_seconds
 from tests.oracles import genn as oracle
@@ -76,9 +77,9 @@ def fit_against_scans():
     started = time.process_time()
     result = evolve_network(data.genotypes, seed=1, threads=1)
     fit = time.process_time() - started
-    status, folds = data.status.to_numpy(), result.held_out["fold"].to_numpy()
-    training = [np.where(folds == fold, -1, status) for fold in range(11)]
-    scans = best_seconds(lambda: [leading_sets(data.genotypes, t, Context()) for t in training], 1)
+    status, folds = data.status.to_numpy(), result.held_out["fold"].to_numpy() - 1
+    shared = HeldOutScan.of(Context(), data.genotypes, status, folds, top=FEWEST_KEPT)
+    scans = best_seconds(lambda: shared.leading_sets(2, ["joint"] * 11, 1, False), 1)
     measured = f"{fit / scans:.2f}x ({fit:.2f} s against {scans:.2f} s)"
     return Target(
         "A default fit at 5,000 SNPs", "under 2x its pair scans", measured, fit < 2 * scans

@@ -65,6 +65,27 @@ static antloci_status every_route_finds_the_pair(void)
     return failure;
 }
 
+/* Stratum 0 holds the even samples, so outside stratum 1 the pair has half its evidence. */
+static antloci_status held_out_scans_find_the_pair(void)
+{
+    antloci_study *study = NULL, *dealt = NULL;
+    antloci_scan_options options = {.order = 2, .top = TOP, .floor = 5};
+    antloci_hit hits[2][TOP], whole[TOP];
+    int32_t counts[2], count;
+    antloci_status failure;
+    if (!(failure = antloci_study_create(NULL, *packed, SNPS, SAMPLES, status, NULL, &study)) &&
+        !(failure = antloci_study_create(NULL, *packed, SNPS, SAMPLES, status, strata, &dealt)) &&
+        !(failure = antloci_scan_held_out(&threads, study, dealt, (int32_t[]){1, 2}, 2, &options,
+                                          *hits, counts)) &&
+        !(failure = antloci_scan_sets(NULL, study, &options, whole, &count))) {
+        CHECK(counts[1] == count && !memcmp(hits[1], whole, sizeof whole) && is_planted(hits[0]));
+        CHECK_NEAR(hits[0]->statistic / whole->statistic, 0.5, 0.1);
+    }
+    antloci_study_free(study);
+    antloci_study_free(dealt);
+    return failure;
+}
+
 static void parts_cover_every_set_once(int order, int sets)
 {
     antloci_study *study;
@@ -85,6 +106,7 @@ int main(void)
 {
     simulate();
     check_survives_failed_allocations(every_route_finds_the_pair);
+    check_survives_failed_allocations(held_out_scans_find_the_pair);
     parts_cover_every_set_once(2, 45);
     parts_cover_every_set_once(3, 120);
     parts_cover_every_set_once(5, 252);

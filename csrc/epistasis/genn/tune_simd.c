@@ -121,14 +121,6 @@ typedef struct tuner {
     f64x4 *slopes;   /* (inputs + 1) x BATCH */
 } tuner;
 
-static double dot(const f64x4 *a, const f64x4 *b, int vectors)
-{
-    f64x4 sum = {0};
-    for (int v = 0; v < vectors; v++)
-        sum += a[v] * b[v];
-    return f64x4_sum(sum);
-}
-
 static void add_batch(const tuner *job, int64_t first, int vectors, surface *here)
 {
     const f64x4 *cases = (const f64x4 *)job->at.rows->cases + first;
@@ -146,12 +138,12 @@ static void add_batch(const tuner *job, int64_t first, int vectors, surface *her
     here->loss += 2 * f64x4_sum(loss);
     for (size_t i = 0; i < job->count; i++) {
         const f64x4 *slopes = job->slopes + (size_t)job->inputs[i] * BATCH;
-        here->gradient[i] += dot(slopes, residuals, vectors);
+        here->gradient[i] += f64x4_dot(slopes, residuals, (size_t)vectors);
         for (int v = 0; v < vectors; v++)
             scaled[v] = slopes[v] * variances[v];
         for (size_t j = 0; j <= i; j++)
             here->curvature[i * job->count + j] +=
-                dot(scaled, job->slopes + (size_t)job->inputs[j] * BATCH, vectors);
+                f64x4_dot(scaled, job->slopes + (size_t)job->inputs[j] * BATCH, (size_t)vectors);
     }
 }
 

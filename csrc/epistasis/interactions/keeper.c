@@ -9,8 +9,8 @@
 static void set_floor(antloci_keeper *keeper, double floor)
 {
     double low = antloci_chi_square_critical(floor, 1);
-    double slope =
-        (antloci_chi_square_critical(floor, keeper->full_df) - low) / (keeper->full_df - 1);
+    double high = floor < 1 ? low : antloci_chi_square_critical(floor, keeper->full_df);
+    double slope = (high - low) / (keeper->full_df - 1);
     keeper->floor = floor;
     keeper->bar = floor > 0 ? (float)(low - slope) : -INFINITY;
     keeper->bar_slope = (float)slope;

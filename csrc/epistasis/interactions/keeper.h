@@ -10,8 +10,8 @@ typedef struct antloci_keeper {
     int32_t count, prune_at, top, most, full_df;
     double always;
     double floor; /* a set with less evidence can no longer be kept */
-    /* To reach the floor on df degrees of freedom takes at least bar + df x bar_slope: critical
-     * values are concave in df, so the chord from 1 to full_df lies below them. */
+    /* To reach the floor on df degrees of freedom takes at least bar + df x bar_slope: from an
+     * evidence of 1 up, critical values are concave in df, so their chord lies below them. */
     float bar, bar_slope;
 } antloci_keeper;
 

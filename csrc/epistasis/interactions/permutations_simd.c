@@ -150,16 +150,15 @@ ANTLOCI_INLINE f32x8 plain_pearson(antloci_tallies set, size_t stride, int cells
            (risk * (1 - risk) + 1e-12f);
 }
 
-static f32x8 closer_bound(const antloci_permuter *permuter, int32_t v)
+ANTLOCI_INLINE f32x8 closer_bound(const antloci_permuter *permuter, size_t counts, int32_t v)
 {
-    f32x8 cases[MAX_CELLS], totals[MAX_CELLS];
-    int cells = permuter->worker->cells;
-    for (int cell = 0; cell == 0 || cell < cells; cell++) {
-        tally counted = tally_at(permuter, permuter->set, (size_t)cell);
-        cases[cell] = counted.cases[v];
-        totals[cell] = f32x8_all(*counted.total);
+    f32x8 *cases = permuter->worker->tables, *totals = cases + counts;
+    for (size_t i = 0; i < counts; i++) {
+        tally counted = tally_at(permuter, permuter->set, i);
+        cases[i] = counted.cases[v];
+        totals[i] = f32x8_all(*counted.total);
     }
-    return ANTLOCI_KERNEL(antloci_interaction_bound)(cells, cases, totals);
+    return ANTLOCI_KERNEL(antloci_interaction_bound)(permuter->worker);
 }
 
 ANTLOCI_INLINE void screen(antloci_permuter *permuter, int cells, size_t strata)
@@ -205,8 +204,8 @@ ANTLOCI_INLINE void screen(antloci_permuter *permuter, int cells, size_t strata)
         f32x8 bound = bounds[v];
         f32x8 needed =
             ((f32x8 *)permuter->bars)[v] + (float)df * ((f32x8 *)permuter->bar_slopes)[v];
-        if (strata == 1 && interaction && i32x8_any(bound >= needed))
-            bound = f32x8_min(ANTLOCI_WITH_SLACK(closer_bound(permuter, v)), bound);
+        if (interaction && i32x8_any(bound >= needed))
+            bound = f32x8_min(ANTLOCI_WITH_SLACK(closer_bound(permuter, strata * cells, v)), bound);
         i32x8 passed = bound >= needed;
         if (!i32x8_any(passed))
             continue;

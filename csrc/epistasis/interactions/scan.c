@@ -9,7 +9,8 @@ enum { PANEL_BYTES = 1 << 18, LEAST_PANEL_TILES = 4, SETS_PER_TASK = 16 };
 typedef struct scanning {
     const antloci_context *context;
     antloci_worker *workers;
-    antloci_keeper *keepers;
+    antloci_keeper *keepers; /* threads x holdout.count */
+    antloci_holdout holdout; /* with a worker for each thread, or none in a plain scan */
     antloci_blocks blocks;
     const int32_t *sets; /* whole sets or prefixes, where they are given */
     int32_t count;
@@ -21,11 +22,18 @@ static antloci_status scan_block(void *data, int64_t index, int thread)
     const scanning *job = data;
     antloci_worker *worker = job->workers + thread;
     antloci_block block = antloci_block_at(&job->blocks, index, worker->snps);
+    antloci_holdout holdout = job->holdout;
+    antloci_keeper *keepers = job->keepers + (size_t)thread * holdout.count;
+    if (holdout.dealt)
+        holdout.dealt += thread;
     for (int32_t i = 0; i < block.prefixes; i++) {
         int32_t after = worker->snps[worker->order - 2] + 1;
-        ANTLOCI_DISPATCH(job->context, antloci_extend)(
-            worker, job->keepers + thread, after > block.first_snp ? after : block.first_snp,
-            block.end_snp);
+        int32_t first = after > block.first_snp ? after : block.first_snp;
+        if (holdout.dealt)
+            ANTLOCI_DISPATCH(job->context, antloci_extend_held_out)(worker, holdout, keepers, first,
+                                                                    block.end_snp);
+        else
+            ANTLOCI_DISPATCH(job->context, antloci_extend)(worker, keepers, first, block.end_snp);
         antloci_next_prefix(worker->snps, worker->order - 1);
     }
     return ANTLOCI_OK;
@@ -44,24 +52,40 @@ static antloci_status extend_prefix(void *data, int64_t index, int thread)
 
 static antloci_status keep_best(scanning *job, const antloci_study *study,
                                 const antloci_scan_options *options, int64_t tasks,
-                                antloci_loop_body *body, antloci_hit *hits, int32_t *count)
+                                antloci_loop_body *body, antloci_hit *hits, int32_t *counts)
 {
-    int threads = antloci_threads(job->context);
+    size_t threads = (size_t)antloci_threads(job->context), lists = (size_t)job->holdout.count;
     antloci_arena arena = {0};
     job->workers = antloci_workers_init(job->context, &arena, study, options->order, options->test);
-    job->keepers = antloci_keepers_init(&arena, options, (size_t)threads);
+    job->keepers = antloci_keepers_init(&arena, options, threads * lists);
     antloci_status status =
         arena.failed ? ANTLOCI_NO_MEMORY : antloci_parallel_for(job->context, tasks, body, job);
-    if (!status) {
-        for (int thread = 0; thread < threads; thread++) {
-            ANTLOCI_DISPATCH(job->context, antloci_judge)(job->workers + thread);
-            if (thread)
-                antloci_keeper_merge(job->keepers, job->keepers + thread);
-        }
-        *count = antloci_keeper_finish(job->keepers, hits);
+    for (size_t thread = 0; !status && thread < threads; thread++)
+        ANTLOCI_DISPATCH(job->context, antloci_judge)(job->workers + thread);
+    for (size_t list = 0; !status && list < lists; list++) {
+        antloci_keeper *keeper = job->keepers + list;
+        for (size_t thread = 1; thread < threads; thread++)
+            antloci_keeper_merge(keeper, keeper + thread * lists);
+        counts[list] = antloci_keeper_finish(keeper, hits + list * keeper->most);
     }
     antloci_arena_free(&arena);
     return status;
+}
+
+static antloci_status scan_blocks(const antloci_context *context, const antloci_study *study,
+                                  antloci_holdout holdout, const antloci_scan_options *options,
+                                  antloci_hit *hits, int32_t *counts)
+{
+    /* A panel stays in the second-level cache, unless listing the samples would then dominate. */
+    int32_t tiles = PANEL_BYTES / (64 * study->planes.n_samples);
+    tiles = tiles < LEAST_PANEL_TILES ? LEAST_PANEL_TILES : tiles;
+    tiles = options->order > 3 ? 1 : tiles > 8 ? 8 : tiles;
+    int is_costly = options->order > 2 || study->n_strata > 8 || holdout.dealt;
+    scanning job = {.context = context, .holdout = holdout};
+    antloci_status status =
+        antloci_blocks_init(&job.blocks, study, options, tiles * LANES, is_costly ? 1 : 8);
+    return status ? status
+                  : keep_best(&job, study, options, job.blocks.count, scan_block, hits, counts);
 }
 
 antloci_status antloci_scan_sets(const antloci_context *context, const antloci_study *study,
@@ -70,15 +94,27 @@ antloci_status antloci_scan_sets(const antloci_context *context, const antloci_s
 {
     if (!antloci_scan_options_valid(study, options) || !hits || !count)
         return ANTLOCI_BAD_ARGUMENT;
-    /* A panel stays in the second-level cache, unless listing the samples would then dominate. */
-    int32_t tiles = PANEL_BYTES / (64 * study->planes.n_samples);
-    tiles = tiles < LEAST_PANEL_TILES ? LEAST_PANEL_TILES : tiles;
-    tiles = options->order > 3 ? 1 : tiles > 8 ? 8 : tiles;
-    scanning job = {.context = context};
-    antloci_status status = antloci_blocks_init(&job.blocks, study, options, tiles * LANES,
-                                                options->order > 2 || study->n_strata > 8 ? 1 : 8);
-    return status ? status
-                  : keep_best(&job, study, options, job.blocks.count, scan_block, hits, count);
+    return scan_blocks(context, study, (antloci_holdout){.count = 1}, options, hits, count);
+}
+
+antloci_status antloci_scan_held_out(const antloci_context *context, const antloci_study *study,
+                                     const antloci_study *dealt, const int32_t *folds,
+                                     int32_t n_folds, const antloci_scan_options *options,
+                                     antloci_hit *hits, int32_t *counts)
+{
+    if (!antloci_scan_options_valid(study, options) || study->n_strata != 1 ||
+        dealt->planes.n_snps != study->planes.n_snps ||
+        dealt->planes.n_samples != study->planes.n_samples)
+        return ANTLOCI_BAD_ARGUMENT;
+    antloci_arena arena = {0};
+    antloci_holdout holdout = {
+        antloci_workers_init(context, &arena, dealt, options->order, options->test), folds,
+        n_folds};
+    antloci_status status = arena.failed
+                                ? ANTLOCI_NO_MEMORY
+                                : scan_blocks(context, study, holdout, options, hits, counts);
+    antloci_arena_free(&arena);
+    return status;
 }
 
 int antloci_are_sets(const antloci_study *study, const int32_t *sets, int32_t count, int order)
@@ -101,7 +137,7 @@ antloci_status antloci_extend_sets(const antloci_context *context, const antloci
     if (!antloci_scan_options_valid(study, options) ||
         !antloci_are_sets(study, prefixes, n_prefixes, options->order - 1))
         return ANTLOCI_BAD_ARGUMENT;
-    scanning job = {.context = context, .sets = prefixes};
+    scanning job = {.context = context, .holdout.count = 1, .sets = prefixes};
     return keep_best(&job, study, options, n_prefixes, extend_prefix, hits, count);
 }
 

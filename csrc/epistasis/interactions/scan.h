@@ -14,6 +14,13 @@ antloci_status antloci_extend_sets(const antloci_context *context, const antloci
                                    const antloci_scan_options *options, const int32_t *prefixes,
                                    int32_t n_prefixes, antloci_hit *hits, int32_t *count);
 
+/* As antloci_scan_sets, on the samples outside each of `folds`. `study` has no strata, and `dealt`
+ * is the same samples with their folds as strata. Each fold has a row of `hits`, and a count. */
+antloci_status antloci_scan_held_out(const antloci_context *context, const antloci_study *study,
+                                     const antloci_study *dealt, const int32_t *folds,
+                                     int32_t n_folds, const antloci_scan_options *options,
+                                     antloci_hit *hits, int32_t *counts);
+
 /* As antloci_scan_sets, by a colony whose best ants try every swap of one SNP, until it converges
  * or has tested `budget` sets. `evaluations` receives how many it tested. */
 antloci_status antloci_send_ants(const antloci_context *context, const antloci_study *study,

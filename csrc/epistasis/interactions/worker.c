@@ -38,7 +38,8 @@ antloci_worker *antloci_workers_init(const antloci_context *context, antloci_are
             .lists = ANTLOCI_TAKE(arena, int32_t, planes->n_samples + (lists + 1) * LIST_STEP),
             .list_starts = ANTLOCI_TAKE(arena, int32_t, lists),
             .list_lengths = ANTLOCI_TAKE(arena, int32_t, lists),
-            .counts = ANTLOCI_TAKE(arena, f32x8, lists * 4 * VECTORS),
+            .counts = ANTLOCI_TAKE(arena, f32x8, lists * 4 * ROW),
+            .tables = ANTLOCI_TAKE(arena, f32x8, groups / 2 * (3 * cells + 1)),
             .table = ANTLOCI_TAKE(arena, int32_t, groups *cells),
             .work = ANTLOCI_TAKE(arena, uint64_t, (size_t)order * planes->words),
         };

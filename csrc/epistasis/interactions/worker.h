@@ -10,7 +10,11 @@
 #include "epistasis/interactions/keeper.h"
 #include "epistasis/interactions/study.h"
 
-enum { MAX_CELLS = 243, QUEUE = 4 };
+enum {
+    MAX_CELLS = 243,
+    QUEUE = 4,
+    ROW = VECTORS + 2 /* from one tally to the next: odd lines, to spread over the cache */
+};
 
 typedef struct antloci_worker {
     _Alignas(64) const antloci_study *study;
@@ -29,7 +33,8 @@ typedef struct antloci_worker {
     int32_t snps[ANTLOCI_MAX_ORDER];
     uint64_t *masks;
     int32_t *lists, *list_starts, *list_lengths;
-    f32x8 *counts; /* groups x (cells / 3 + 1) x 4 levels x VECTORS */
+    f32x8 *counts; /* groups x (cells / 3 + 1) x 4 levels x ROW */
+    f32x8 *tables; /* for the bound: cases, totals and scratch, each strata x cells; and strata */
     int32_t *table;
     uint64_t *work;
 } antloci_worker;
@@ -59,13 +64,30 @@ int antloci_degrees_of_freedom(antloci_worker *worker, const uint8_t *filled);
 ANTLOCI_DECLARE_KERNEL(void, antloci_extend,
                        (antloci_worker *, antloci_keeper *, int32_t first, int32_t end));
 
+/* The same sets on the samples outside each of some folds, with a keeper for each. */
+typedef struct antloci_holdout {
+    antloci_worker *dealt; /* on the same samples, with the folds as strata */
+    const int32_t *folds;  /* one past the last stratum holds no sample out */
+    int32_t count;
+} antloci_holdout;
+
+ANTLOCI_DECLARE_KERNEL(void, antloci_extend_held_out,
+                       (antloci_worker *, antloci_holdout, antloci_keeper *, int32_t first,
+                        int32_t end));
+
 /* The likelihood ratio of a joint test is at most this times Pearson's statistic, where `share` is
  * that of the smaller class (in any stratum): the worst case is a cell without that class. */
 #define ANTLOCI_PEARSON_FACTOR(share) (2 - (share) - (share) * (share) * 0.33f)
 
-/* An upper bound on the interaction statistic of eight tables without strata; NaN is no bound. */
-ANTLOCI_DECLARE_KERNEL(f32x8, antloci_interaction_bound,
-                       (int cells, const f32x8 *cases, const f32x8 *totals));
+/* Closer: no less than the deviance of a cell that has `excess` cases beyond what `risk` gives. */
+ANTLOCI_INLINE f32x8 antloci_most_deviance(f32x8 excess, f32x8 variance, f32x8 risk, f32x8 health)
+{
+    f32x8 shift = excess / (variance + 1e-20f);
+    return excess * shift * (1 + f32x8_max(shift * (risk * risk), shift * -(health * health)));
+}
+
+/* An upper bound on the interaction statistic of the eight sets in `tables`; NaN is no bound. */
+ANTLOCI_DECLARE_KERNEL(f32x8, antloci_interaction_bound, (const antloci_worker *));
 
 /* Room for the screens' single precision. */
 #define ANTLOCI_WITH_SLACK(bound) ((bound) * 1.002f + 0.05f)

@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 
 from antloci._kernels.base import Context
 
+def evidence(statistic: float, df: int) -> float: ...
 def chi_square_evidence(
     statistics: NDArray[np.float64], df: NDArray[np.int32]
 ) -> NDArray[np.float64]: ...
@@ -30,6 +31,9 @@ class Scanner:
     def scan(
         self, context: Context, options: dict[str, Any], prefixes: NDArray[np.int32] | None
     ) -> NDArray[Any]: ...
+    def scan_held_out(
+        self, context: Context, options: dict[str, Any], dealt: Scanner, folds: NDArray[np.int32]
+    ) -> tuple[NDArray[Any], ...]: ...
     def send_ants(
         self,
         context: Context,

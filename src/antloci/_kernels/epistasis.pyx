@@ -52,6 +52,10 @@ cdef extern from "epistasis/interactions/scan.h" nogil:
         const antloci_context *, const antloci_study *, const antloci_scan_options *,
         const int32_t *, int32_t, antloci_hit *, int32_t *,
     )
+    antloci_status antloci_scan_held_out(
+        const antloci_context *, const antloci_study *, const antloci_study *, const int32_t *,
+        int32_t, const antloci_scan_options *, antloci_hit *, int32_t *,
+    )
     antloci_status antloci_send_ants(
         const antloci_context *, const antloci_study *, const antloci_scan_options *,
         const int32_t *, int32_t, int64_t, uint64_t, antloci_hit *, int32_t *, int64_t *,
@@ -74,13 +78,18 @@ HIT = np.dtype(
 )
 
 
+def evidence(double statistic, int df):
+    """Return minus the natural logarithm of one p-value."""
+    return antloci_chi_square_evidence(statistic, df)
+
+
 def chi_square_evidence(const double[::1] statistics, const int32_t[::1] df):
-    cdef double[::1] evidence = np.empty(statistics.shape[0])
+    cdef double[::1] values = np.empty(statistics.shape[0])
     cdef Py_ssize_t i
     with nogil:
         for i in range(statistics.shape[0]):
-            evidence[i] = antloci_chi_square_evidence(statistics[i], df[i])
-    return np.asarray(evidence)
+            values[i] = antloci_chi_square_evidence(statistics[i], df[i])
+    return np.asarray(values)
 
 
 cdef class Planes:
@@ -161,6 +170,22 @@ cdef class Scanner:
                 )
         context.check(status)
         return hits[:count].copy()
+
+    def scan_held_out(
+        self, Context context, antloci_scan_options options, Scanner dealt not None,
+        const int32_t[::1] folds,
+    ):
+        """Return the hits on the samples outside each of `folds`, which are strata of `dealt`."""
+        hits = np.empty((folds.shape[0], max(options.top, options.most)), HIT)
+        cdef antloci_hit *out = address(hits)
+        cdef int32_t[::1] counts = np.empty(folds.shape[0], np.int32)
+        cdef antloci_status status
+        with nogil:
+            status = antloci_scan_held_out(
+                &context.c, self.c, dealt.c, &folds[0], folds.shape[0], &options, out, &counts[0]
+            )
+        context.check(status)
+        return tuple([hits[fold, : counts[fold]].copy() for fold in range(folds.shape[0])])
 
     def send_ants(
         self, Context context, antloci_scan_options options, const int32_t[:, ::1] starts,

@@ -1,5 +1,6 @@
 import pickle
 from dataclasses import replace
+from inspect import signature
 
 import numpy as np
 import pandas as pd
@@ -265,6 +266,24 @@ def test_any_small_input_gives_a_result_or_an_input_error(
 def test_bad_options_are_named(xor, option):
     with pytest.raises(InputError, match=next(iter(option))):
         quick(**option).fit(xor.genotypes)
+
+
+def test_junk_arguments_are_refused(refuses_junk):
+    data = simulate.case_control([0.05, 0.3, 0.9], 2, 30, 30, seed=1).genotypes
+    small = {"method": "published", "population": 4, "generations": 1, "folds": 2}
+    refuses_junk(evolve_network, data, threads=1, **small)
+    refuses_junk(GENNClassifier, n_jobs=1, **small, then=lambda model: model.fit(data))
+    refuses_junk(quick(**small).fit, data)
+    model = quick(**small).fit(data)
+    for method in (model.predict_proba, model.score):
+        refuses_junk(method, data)
+
+
+def test_the_estimator_has_the_options_and_defaults_of_the_function():
+    options = {name: p.default for name, p in signature(evolve_network).parameters.items()}
+    options["random_state"], options["n_jobs"] = options.pop("seed"), options.pop("threads")
+    fitted = signature(GENNClassifier().fit).parameters
+    assert GENNClassifier().get_params() | {n: p.default for n, p in fitted.items()} == options
 
 
 def test_more_than_65535_samples():

@@ -64,13 +64,15 @@ def test_an_empty_partial_search_says_what_it_cannot_show():
     assert "absence" not in whole.summary()
 
 
-def test_cutting_a_scan_into_tasks_changes_nothing(monkeypatch):
-    data = simulate.case_control(0.3 + simulate.xor(0.2), 300, seed=1)
-    whole = find_interactions(data.genotypes, permutations=40, seed=1)
-    monkeypatch.setattr(search, "WORK_PER_PART", 2e7)
-    pd.testing.assert_frame_equal(
-        whole.table, find_interactions(data.genotypes, permutations=40, seed=1).table
-    )
+@pytest.mark.parametrize("options", [{}, {"covariates": np.cos(np.arange(1000)), "top": 5}])
+def test_cutting_a_scan_into_tasks_changes_nothing(monkeypatch, options):
+    data = simulate.case_control(0.3 + simulate.xor(0.2), 150, seed=1)
+    options = options | {"permutations": 20, "seed": 1}
+    whole = find_interactions(data.genotypes, **options)
+    monkeypatch.setattr(search, "WORK_PER_PART", 1e7)
+    monkeypatch.setattr(search, "SCREENING_PART", 1)
+    monkeypatch.setattr(search, "BATCH", 16)
+    pd.testing.assert_frame_equal(whole.table, find_interactions(data.genotypes, **options).table)
 
 
 def test_risk_table_counts_the_samples_and_the_result_pickles():
@@ -98,6 +100,14 @@ def test_risk_table_counts_the_samples_and_the_result_pickles():
 def test_bad_arguments_name_the_cause(options, cause):
     with pytest.raises(InputError, match=cause):
         find_interactions(simulate.case_control(0.1, 4, seed=1).genotypes, **options)
+
+
+def test_junk_arguments_are_refused(refuses_junk):
+    genotypes = simulate.case_control(0.1, 4, 30, 30, seed=1).genotypes
+    refuses_junk(find_interactions, genotypes, threads=1)
+    result = find_interactions(genotypes)
+    for method in (result.snps, result.risk_table):
+        refuses_junk(method)
 
 
 @given(

@@ -1,17 +1,23 @@
 """The numbers: against an oracle, PLINK and data sets with known answers."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.special import expit
 from scipy.stats import chi2
 
 import antloci
+from antloci._kernels.base import Context
 from antloci.core.seeds import child_seed
+from antloci.data.genotypes import Genotypes
 from antloci.epistasis import find_interactions, simulate
+from antloci.epistasis.interactions.holdout import HeldOutScan
+from antloci.epistasis.interactions.scan import Scan, scan_part
 from antloci.epistasis.study import prepare_study
 from tests.oracles.interactions import likelihood_ratio
 
@@ -80,6 +86,60 @@ def test_the_screen_never_loses_a_leading_set(seed, samples, shape, test, missin
     every = find_interactions(calls, status, order, test, top=10**5, **options)
     assert len(every.table) == every.space
     pd.testing.assert_frame_equal(few.table, every.table.head(2))
+
+
+@given(
+    seed=st.integers(0, 999),
+    samples=st.sampled_from([60, 400, 3000]),
+    order=st.sampled_from([2, 2, 3]),
+    strata=st.sampled_from([1, 2, 7]),
+    spread=st.sampled_from([0.3, 1.5]),
+)
+def test_no_bound_falls_below_its_statistic(seed, samples, order, strata, spread):
+    """Strata differ in risk and in allele frequencies, and every SNP has an effect of its own."""
+    random, context = np.random.default_rng(seed), Context()
+    stratum = np.arange(samples) % strata
+    calls = random.binomial(2, expit(random.normal(-1, spread, (strata, 7)))[stratum])
+    logits = random.normal(0, spread, strata)[stratum] + calls @ random.normal(0, spread / 2, 7)
+    status = random.random(samples) < expit(logits)
+    calls[random.random(calls.shape) < 0.03] = -1
+    scan = Scan.of(
+        context,
+        Genotypes.from_calls(calls),
+        status,
+        stratum,
+        order=order,
+        test="interaction",
+        top=35,
+    )
+    every = scan_part(scan, 0, context)
+    for place, hit in enumerate(every):
+        kept = scan_part(replace(scan, floor=hit["evidence"]), 0, context)
+        assert (kept[: place + 1] == every[: place + 1]).all()
+
+
+@given(
+    seed=st.integers(0, 999),
+    samples=st.sampled_from([40, 700]),
+    shape=st.sampled_from([(2, 2), (2, 270), (3, 2), (3, 14)]),
+    missing=st.sampled_from([0, 0.05]),
+    folds=st.sampled_from([2, 5]),
+)
+def test_a_held_out_scan_equals_a_scan_of_each_training_set(seed, samples, shape, missing, folds):
+    (order, snps), context = shape, Context()
+    calls, status = random_study(seed, samples, snps, missing, 0.4)
+    genotypes, fold_of = Genotypes.from_calls(calls), np.arange(samples) % folds
+    status[:3] = -1
+    tests = np.random.default_rng(seed).choice(TESTS, folds + 1).tolist()
+    shared = HeldOutScan.of(context, genotypes, status, fold_of, top=6)
+    shared = replace(shared, scan=replace(shared.scan, work_per_part=3e7))
+    for fold, sets in enumerate(shared.leading_sets(order, tests, 2, False)):
+        assert len(sets) == min(6, math.comb(snps, order))
+        if len(sets):
+            used, options = (status >= 0) & (fold_of != fold), {"order": order, "test": tests[fold]}
+            own = Scan.of(context, genotypes.take(used), status[used], 0, top=6, **options)
+            expected = scan_part(own, 0, context)["evidence"]
+            assert own.score(context, sets)["evidence"] == pytest.approx(expected, abs=1e-3)
 
 
 @pytest.mark.parametrize("test", TESTS)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -10,6 +11,7 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
+from antloci.core.checks import check_floats
 from antloci.core.errors import InputError, listing
 from antloci.core.types import AnyArray, FloatArray, Seed
 from antloci.data.genotypes import GenotypeData
@@ -26,6 +28,7 @@ from antloci.epistasis.genn.validation import evolve_network
 from antloci.epistasis.study import SampleValues
 
 
+@dataclass(repr=False, eq=False)
 class GENNClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """A small neural network, evolved to predict case status from a few of many SNPs.
 
@@ -83,36 +86,21 @@ class GENNClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     (True, 1.0)
     """
 
-    def __init__(
-        self,
-        method: str = "auto",
-        *,
-        population: int | None = None,
-        generations: int | None = None,
-        islands: int = 2,
-        selection: str = "tournament",
-        full_trees: bool | None = None,
-        folds: int = 10,
-        scan_triples: bool | None = None,
-        balanced: bool = True,
-        grammar: str | None = None,
-        random_state: Seed = None,
-        n_jobs: int | None = None,
-        progress: bool = False,
-    ) -> None:
-        self.method = method
-        self.population = population
-        self.generations = generations
-        self.islands = islands
-        self.selection = selection
-        self.full_trees = full_trees
-        self.folds = folds
-        self.scan_triples = scan_triples
-        self.balanced = balanced
-        self.grammar = grammar
-        self.random_state = random_state
-        self.n_jobs = n_jobs
-        self.progress = progress
+    # scikit-learn reads an estimator's options from its signature, so they are listed again here.
+    method: str = "auto"
+    _: KW_ONLY
+    population: int | None = None
+    generations: int | None = None
+    islands: int = 2
+    selection: str = "tournament"
+    full_trees: bool | None = None
+    folds: int = 10
+    scan_triples: bool | None = None
+    balanced: bool = True
+    grammar: str | None = None
+    random_state: Seed = None
+    n_jobs: int | None = None
+    progress: bool = False
 
     def fit(
         self,
@@ -182,12 +170,16 @@ class GENNClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         check_is_fitted(self)
         data = genotypes_beside(genotypes, status, list(map(str, self.network_.covariates)))
         labels = sample_columns(data, status, "status")
+        as_status(labels.iloc[:0])  # which refuses all but one column
         # Beside the fitted classes, a few samples that are all 1 are not mistaken for cases.
         coded = pd.DataFrame([*self.classes_, *labels.iloc[:, 0]])
         outcome = as_status(coded)[len(self.classes_) :]
         if not (known := outcome >= 0).any():
             raise InputError("No sample has a status.")
-        weights = np.ones(len(data)) if sample_weight is None else np.asarray(sample_weight)
+        given = np.ones(len(data)) if sample_weight is None else sample_weight
+        weights = check_floats("sample_weight", given, (len(data),), low=0)
+        if not weights[known].any():
+            raise InputError("sample_weight is zero for every sample with a status.")
         is_right = (self._risk(data, None, None) > 0.5) == outcome
         return float(np.average(is_right[known], weights=weights[known]))
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -110,7 +111,6 @@ class Cohort:
 class Cells(NamedTuple):
     """The distinct combinations of some variables, as padded rows, and who is in them."""
 
-    variables: list[int]
     columns: FloatArray
     cases: FloatArray
     samples: FloatArray
@@ -118,11 +118,11 @@ class Cells(NamedTuple):
 
 
 class Training:
-    """A fold's training samples: those whose `status` is not -1."""
+    """The samples with a status outside one fold; in `status` the others are -1."""
 
-    def __init__(self, cohort: Cohort, status: IntArray) -> None:
-        self.cohort, self.status = cohort, status
-        self.members = np.flatnonzero(status >= 0)
+    def __init__(self, cohort: Cohort, status: IntArray, fold_of: IntArray, fold: int) -> None:
+        self.cohort, self.status = cohort, np.where(fold_of == fold, -1, status).astype(np.int32)
+        self.members = np.flatnonzero(self.status >= 0)
         self.outcome = status[self.members].astype(np.float64)
         self.log_odds = float(np.log(self.outcome.sum() / (1 - self.outcome).sum()))
         self._calls: dict[int, Calls] = {}
@@ -135,28 +135,29 @@ class Training:
 
     def cells(self, variables: list[int]) -> Cells:
         """Gather the samples that agree in some variables, given in rising order."""
-        snps, first_covariate = self.cohort.snps_of(variables), 2 * self.cohort.n_snps
-        if len(snps) > MAX_CELL_SNPS or (variables and variables[-1] >= first_covariate):
+        cohort, snps = self.cohort, self.cohort.snps_of(variables)
+        calls = np.array([*map(self.calls, snps)], np.int8).reshape(len(snps), len(self.members))
+        split = bisect_left(variables, 2 * cohort.n_snps)
+        if len(snps) > MAX_CELL_SNPS or split < len(variables):
             example = of_sample = np.arange(len(self.members))
         else:
-            example, of_sample = self._distinct(snps)
-        columns = [
-            self.cohort.by_call[variable][self.calls(variable // 2)[example]]
-            if variable < first_covariate
-            else self.cohort.column(variable)[self.members[example]]
-            for variable in variables
-        ]
+            example, of_sample = _distinct(calls)
+        of_snps = np.array(variables[:split], np.intp)
+        codes = calls.take(example, axis=1)[np.searchsorted(snps, of_snps // 2)]
         counts = [np.bincount(of_sample, weights) for weights in (self.outcome, None)]
-        rows = padded([*counts, *columns], len(example))  # type: ignore[list-item]
-        return Cells(variables, rows[2:], rows[0], rows[1], of_sample)
+        covariates = [cohort.column(variable)[self.members] for variable in variables[split:]]
+        columns = cohort.by_call[of_snps[:, None], codes]
+        rows = padded([*counts, *columns, *covariates], len(example))  # type: ignore[list-item]
+        return Cells(rows[2:], rows[0], rows[1], of_sample)
 
-    def _distinct(self, snps: list[int]) -> tuple[AnyArray, AnyArray]:
-        """Return one sample from each cell, and each sample's cell."""
-        keys = np.zeros(len(self.members), np.int64)
-        for snp in snps:
-            keys = keys << 2 | self.calls(snp)
-        if len(snps) > MAX_TABULATED_SNPS:
-            return np.unique(keys, return_index=True, return_inverse=True)[1:]
-        example = np.full(4 ** len(snps), -1)
-        example[keys] = np.arange(len(keys))
-        return example[example >= 0], (np.cumsum(example >= 0) - 1)[keys]
+
+def _distinct(calls: Calls) -> tuple[AnyArray, AnyArray]:
+    """From SNPs x samples, return one sample of each cell, and each sample's cell."""
+    keys = np.zeros(calls.shape[1], np.int64)
+    for row in calls:
+        keys = keys << 2 | row
+    if len(calls) > MAX_TABULATED_SNPS:
+        return np.unique(keys, return_index=True, return_inverse=True)[1:]
+    example = np.full(4 ** len(calls), -1)
+    example[keys] = np.arange(len(keys))
+    return example[example >= 0], (np.cumsum(example >= 0) - 1)[keys]

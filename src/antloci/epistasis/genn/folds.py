@@ -15,7 +15,8 @@ from antloci.core.types import AnyArray, FloatArray, IntArray
 from antloci.epistasis.genn.cohort import Cohort, Training
 from antloci.epistasis.genn.language import Language
 from antloci.epistasis.genn.nodes import Program
-from antloci.epistasis.genn.support import Support, terms_of
+from antloci.epistasis.genn.nominees import Nominees
+from antloci.epistasis.genn.support import Factors, Support, terms_of
 from antloci.epistasis.genn.tuning import adapt, assemble, gate, refine
 from antloci.search.grammatical_evolution import Evolved, GrammaticalEvolution
 
@@ -36,9 +37,12 @@ class Plan:
     evolution: GrammaticalEvolution
     generations: int
     seed: int
-    guided: bool
     balanced: bool
-    scan_triples: bool
+    nominees: list[Nominees]  # for each fold and for all samples; none in the published methods
+
+    @property
+    def guided(self) -> bool:
+        return bool(self.nominees)
 
 
 class Outcome(NamedTuple):
@@ -65,12 +69,12 @@ class Outcome(NamedTuple):
 
 def run_fold(plan: Plan, fold: int, context: Context) -> tuple[AnyArray, ...]:
     """Train on the samples outside `fold`; a number past the last fold trains on them all."""
-    status = np.where(plan.fold_of == fold, -1, plan.status).astype(np.int32)
+    training = Training(plan.cohort, plan.status, plan.fold_of, fold)
     seed = child_seed(plan.seed, 1, fold)
     if plan.guided:
-        program, evolved = _guided_network(plan, Training(plan.cohort, status), context, seed)
+        program, evolved = _guided_network(plan, training, plan.nominees[fold], context, seed)
     else:
-        program, evolved = _evolve(plan, status, context, seed, [], 0)
+        program, evolved = _evolve(plan, training.status, context, seed, [], 0)
     digits = TUNED_DIGITS if plan.guided else EVOLVED_DIGITS
     weights = np.array([float(f"{weight:.{digits}g}") for weight in program.weights])
     uses = evolved.occurrences[:, len(plan.language.meanings) :][:, : 2 * plan.cohort.n_snps]
@@ -99,18 +103,19 @@ def _evolve(
 
 
 def _guided_network(
-    plan: Plan, training: Training, context: Context, seed: int
+    plan: Plan, training: Training, nominees: Nominees, context: Context, seed: int
 ) -> tuple[Program, Evolved]:
-    cohort, support = plan.cohort, Support(training, context, plan.scan_triples)
+    cohort, support = plan.cohort, Support(training, context)
+    support.start(*nominees)
     cases = float(training.outcome.sum())
     standard_error = math.sqrt(1 / cases + 1 / (len(training.outcome) - cases)) / 4
     champion, evolved = _evolve(
-        plan, training.status, context, seed, _seeds(plan, support), standard_error
+        plan, training.status, context, seed, _seeds(plan, support, nominees.pairs), standard_error
     )
     support.consider([frozenset(map(cohort.factor_of, champion.variables()))])
 
     allowed = cohort.variables_of(support.factors | set(cohort.covariate_factors))
-    rivals = [assemble(terms_of(cohort, support.model), training), adapt(champion, allowed)]
+    rivals = [assemble(*terms_of(cohort, support.model), training), adapt(champion, allowed)]
     if any(len(factors) > 1 for factors in support.model):
         widest = sorted(sorted(s) for s in support.model if not any(s < t for t in support.model))
         if max(support.factors) < cohort.n_snps:
@@ -120,11 +125,11 @@ def _guided_network(
     return best._replace(bias=bias - plan.balanced * training.log_odds), evolved
 
 
-def _seeds(plan: Plan, support: Support) -> list[list[int]]:
+def _seeds(plan: Plan, support: Support, pairs: list[Factors]) -> list[list[int]]:
     """Return the terminals of each seeded network: half from the supported sets, if any."""
     supported = [*sorted(support.model, key=sorted), support.factors] if support.model else []
     supported += [support.factors | set(plan.cohort.covariate_factors)]
-    kinds = [sets for sets in ([s for s in supported if s], support.pairs) if sets]
+    kinds = [sets for sets in ([s for s in supported if s], pairs) if sets]
     count = int(SEEDED_SHARE * plan.evolution.population * plan.evolution.islands)
     rows = []
     for sets in kinds:

@@ -10,17 +10,18 @@ from __future__ import annotations
 import itertools
 import math
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from antloci._kernels import genn as kernels
 from antloci._kernels.base import Context
+from antloci._kernels.epistasis import evidence
 from antloci.core.types import FloatArray, IntArray
-from antloci.epistasis.chi_square import evidence
-from antloci.epistasis.genn.cohort import Cohort, Training
+from antloci.epistasis.genn.cohort import Cells, Cohort, Training
+from antloci.epistasis.genn.nodes import Program
 from antloci.epistasis.genn.tuning import regress
-from antloci.epistasis.interactions import leading_sets
 
 Factors: TypeAlias = frozenset[int]
 Model: TypeAlias = frozenset[Factors]
@@ -30,7 +31,7 @@ FIRST_LEVEL, FURTHER_LEVEL, STAYING_LEVEL = 0.02, 0.003, 0.01
 RIDGE = 2.0
 MAX_ORDER = 4
 MAX_SNPS = 30
-SCANNED_SETS, LEADERS, SEPARATE_SETS = 500, 3, 4
+LEADERS = 3  # of the scanned pairs, those that are extended
 PARTNERS = 2
 RISK_GROUPS = 8
 
@@ -38,35 +39,54 @@ RISK_GROUPS = 8
 class Fit(NamedTuple):
     loss: float
     df: float
-    logits: FloatArray
+    line: Program
 
 
-def terms_of(cohort: Cohort, model: Model) -> list[tuple[int, ...]]:
-    """Return the products of variables that a model holds, the covariates' own included."""
-    terms: set[tuple[int, ...]] = {(v,) for v in cohort.variables_of(cohort.covariate_factors)}
-    for factors in model:
-        choices = [[None, *cohort.variables_of([factor])] for factor in sorted(factors)]
-        terms |= {tuple(v for v in pick if v is not None) for pick in itertools.product(*choices)}
-    return sorted(terms - {()}, key=lambda term: (len(term), term))
+def terms_of(cohort: Cohort, model: Model) -> tuple[list[int], IntArray]:
+    """Return a model's variables, and its terms as rows of places among them, padded with -1.
+
+    A term is a product of variables. The covariates' own are always there.
+    """
+    factors = sorted(frozenset(cohort.covariate_factors).union(*model))
+    variables = cohort.variables_of(factors)
+    places = {f: tuple(map(variables.index, cohort.variables_of([f]))) for f in factors}
+    sets = [*model, *([factor] for factor in cohort.covariate_factors)]
+    return variables, _products(frozenset(tuple(places[f] for f in sorted(s)) for s in sets))
+
+
+@lru_cache(256)
+def _products(sets: frozenset[tuple[tuple[int, ...], ...]]) -> IntArray:
+    """Return every product of at most one place from each member of a set, the shortest first."""
+    terms = {
+        tuple(place for place in pick if place >= 0)
+        for members in sets
+        for pick in itertools.product(*((-1, *places) for places in members))
+    }
+    rows = sorted(terms - {()}, key=lambda term: (len(term), term))
+    width = max(map(len, rows), default=1)
+    return np.array([row + (-1,) * (width - len(row)) for row in rows], np.intp).reshape(-1, width)
 
 
 class Support:
-    """A stepwise search on one fold. `model` holds the supported sets, and `pairs` the scan's."""
+    """A stepwise search on one fold. `model` holds the supported sets."""
 
-    def __init__(self, training: Training, context: Context, scan_triples: bool) -> None:
+    def __init__(self, training: Training, context: Context) -> None:
         self.training, self.cohort, self.context = training, training.cohort, context
         self.model: Model = frozenset()
         self._fits: dict[Model, Fit] = {}
         self._accepted: set[Factors] = set()
+        self._singles = self._leading_singles()
+        self._waiting = [*self._singles]
 
-        singles = self._leading_singles()
-        # A SNP with an effect of its own would lift every set that holds it to the top.
-        has_main_effect = self._is_supported(self._ranked(singles))
-        test = "interaction" if has_main_effect else "joint"
-        self.pairs = self._scan(2, test)
-        self._waiting = [*singles, *self.pairs, *(self._scan(3, test) if scan_triples else [])]
+    def has_main_effect(self) -> bool:
+        """Whether any one SNP is supported on its own."""
+        return self._is_supported(self._ranked(self._singles))
+
+    def start(self, pairs: list[Factors], triples: list[Factors]) -> None:
+        """Consider the scans' sets, and the best further SNPs of their leaders."""
         covariates = [frozenset([factor]) for factor in self.cohort.covariate_factors]
-        self.consider(self._extended([*singles, *self.pairs[:LEADERS], *covariates]))
+        anchors = [*self._singles, *pairs[:LEADERS], *covariates]
+        self.consider([*pairs, *triples, *self._extended(anchors)])
 
     @property
     def factors(self) -> Factors:
@@ -90,19 +110,6 @@ class Support:
             self._waiting += self._leading_singles() + self._extended(sorted(anchors, key=sorted))
         self._drop_passengers(self.factors)
 
-    def _scan(self, order: int, test: str) -> list[Factors]:
-        """Return the best sets, and the next best that share no SNP with a better one."""
-        sets, _ = leading_sets(
-            self.cohort.genotypes, self.training.status, self.context, order, test, SCANNED_SETS
-        )
-        chosen: list[Factors] = []
-        seen: set[int] = set()
-        for snps in sets.tolist():
-            if len(chosen) < LEADERS or seen.isdisjoint(snps):
-                chosen.append(frozenset(snps))
-            seen.update(snps)
-        return chosen[: LEADERS + SEPARATE_SETS]
-
     def _partners(self, strata: IntArray, besides: Factors) -> list[int]:
         """Return the SNPs that differ most by status within strata; -1 leaves a sample out."""
         groups = np.full(self.cohort.n_samples, -1, np.int32)
@@ -116,7 +123,8 @@ class Support:
         return [snp for snp in ranked.tolist() if snp not in besides][:PARTNERS]
 
     def _leading_singles(self) -> list[Factors]:
-        logits = self._fit(self.model).logits
+        design, cells = self._design(self.model)
+        logits = kernels.totals(self.context, self._fit(self.model).line, design)[cells.of_sample]
         cuts = np.unique(np.sort(logits)[len(logits) * np.arange(RISK_GROUPS) // RISK_GROUPS])
         strata = np.searchsorted(cuts, logits, "right") - 1
         return [frozenset([snp]) for snp in self._partners(strata, self.factors)]
@@ -141,27 +149,28 @@ class Support:
             ]
         return sets
 
+    def _design(self, model: Model) -> tuple[FloatArray, Cells]:
+        variables, terms = terms_of(self.cohort, model)
+        cells = self.training.cells(variables)
+        columns = np.concatenate([cells.columns, np.ones((1, len(cells.cases)))])
+        design = columns[terms[:, 0]]
+        for places in terms.T[1:]:
+            design *= columns[places]
+        return design, cells
+
     def _fit(self, model: Model) -> Fit:
         if model not in self._fits:
-            terms = terms_of(self.cohort, model)
-            cells = self.training.cells(sorted(term[0] for term in terms if len(term) == 1))
-            products: dict[tuple[int, ...], FloatArray] = {
-                (v,): column for v, column in zip(cells.variables, cells.columns, strict=True)
-            }
-            for term in terms[len(products) :]:
-                products[term] = products[term[:-1]] * products[term[-1:]]
-            design = np.array(list(products.values())).reshape(len(terms), len(cells.cases))
+            design, cells = self._design(model)
             line = regress(self.context, design, cells.cases, cells.samples, RIDGE)
-            logits = kernels.totals(self.context, line.program, design)[cells.of_sample]
-            df = len(terms) - RIDGE * float(line.variances.sum())
-            self._fits[model] = Fit(line.loss, df, logits)
+            df = len(design) - RIDGE * float(line.variances.sum())
+            self._fits[model] = Fit(line.loss, df, line.program)
         return self._fits[model]
 
     def _surprise(self, larger: Model, smaller: Model, n_sets: int) -> float:
         """Return minus the log of the corrected p-value for what `larger` adds."""
         new, old = self._fit(larger), self._fit(smaller)
         df = max(1, round(new.df - old.df))
-        return float(evidence(max(0, old.loss - new.loss), df)) - math.log(n_sets)
+        return evidence(old.loss - new.loss, df) - math.log(n_sets)
 
     def _ranked(self, candidates: list[Factors]) -> list[tuple[float, Factors]]:
         """Return the surprise of adding each new set, the largest first."""

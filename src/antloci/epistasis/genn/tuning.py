@@ -10,7 +10,7 @@ import numpy as np
 
 from antloci._kernels import genn as kernels
 from antloci._kernels.base import Context
-from antloci.core.types import BoolArray, FloatArray
+from antloci.core.types import BoolArray, FloatArray, IntArray
 from antloci.epistasis.genn.cohort import Cells, Training
 from antloci.epistasis.genn.nodes import OPERATIONS, Input, Node, Program
 
@@ -57,16 +57,18 @@ def regress(
     return _tune(context, line, np.ones(terms, bool), (design, cases, samples), ridge)
 
 
-def assemble(terms: list[tuple[int, ...]], training: Training) -> Program:
-    """Return a network with a node for each product of variables.
+def assemble(variables: list[int], places: IntArray, training: Training) -> Program:
+    """Return a network with a node for each product of variables that `terms_of` gives.
 
     The nodes start nearly linear, so that tuning it begins as a logistic regression.
     """
+    reaches = {v: float(np.abs(training.cohort.column(v)).max()) or 1 for v in variables}
 
     def product(term: tuple[int, ...]) -> Node:
-        reach = math.prod(float(np.abs(training.cohort.column(v)).max()) or 1 for v in term)
+        reach = math.prod(reaches[variable] for variable in term)
         return Node("multiply", (Input(2 / reach, term[0]), *(Input(1, v) for v in term[1:])))
 
+    terms = [tuple(variables[place] for place in row if place >= 0) for row in places.tolist()]
     inputs = tuple(Input(0, term[0] if len(term) == 1 else product(term)) for term in terms)
     return Program.of(Node("add", inputs), training.log_odds)
 

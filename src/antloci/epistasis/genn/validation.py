@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from antloci._kernels.base import Context
-from antloci.core.checks import check_choice, check_count, check_memory
+from antloci.core.checks import check_choice, check_count, check_flag, check_memory
 from antloci.core.errors import InputError, counted
 from antloci.core.parallel import map_tasks
 from antloci.core.seeds import resolve_seed, stream
@@ -23,6 +23,7 @@ from antloci.epistasis.genn.folds import Outcome, Plan, run_fold
 from antloci.epistasis.genn.language import read_language
 from antloci.epistasis.genn.network import padded
 from antloci.epistasis.genn.nodes import Program
+from antloci.epistasis.genn.nominees import nominate
 from antloci.epistasis.genn.result import GENNResult
 from antloci.epistasis.genn.samples import (
     extra_columns,
@@ -44,8 +45,7 @@ MAX_FOLDS = 1000
 GENTLE_BREEDING: dict[str, Any] = {"mutation": 0.003, "tournament": 4}
 # Triples are scanned among this many SNPs, and among more while triples x samples is within this.
 TRIPLE_SNPS, TRIPLE_WORK = 100, 2e9
-# Past either of these, a fold has enough work for all threads: pairs or genomes, times samples.
-THREADED_SCAN, THREADED_POPULATION = 2e9, 2e7
+THREADED_POPULATION = 2e7  # genomes x samples: past this, a fold has work for all threads
 
 
 def evolve_network(
@@ -81,10 +81,8 @@ def evolve_network(
     """
     guided = check_choice("method", method, METHODS) == "auto"
     seed, folds = resolve_seed(seed), check_count("folds", folds, 2, MAX_FOLDS)
-    flags = {"balanced": balanced, "scan_triples": scan_triples, "full_trees": full_trees}
-    for name, flag in flags.items():
-        if not isinstance(flag, bool | np.bool_ | None):
-            raise InputError(f"{name} must be True or False, not {flag!r}.")
+    balanced = check_flag("balanced", balanced)
+    full_trees = not guided if full_trees is None else check_flag("full_trees", full_trees)
     cohort, outcome = _cohort(genotypes, status, covariates, strata)
     n_snps, n_samples = cohort.n_snps, cohort.n_samples
 
@@ -98,7 +96,7 @@ def evolve_network(
         sizes[0] if population is None else population,
         islands=islands,
         selection=selection,
-        full_trees=not guided if full_trees is None else full_trees,
+        full_trees=full_trees,
         random_search=method == "random",
         **(GENTLE_BREEDING if guided else {}),
     )
@@ -110,18 +108,11 @@ def evolve_network(
                 "scan_triples (--scan-triples).",
                 f"{math.comb(n_snps, 3):,}",
             )
+    scan_triples = check_flag("scan_triples", scan_triples)
     fold_of = _deal_folds(outcome, folds, seed)
+    nominees = nominate(cohort, outcome, fold_of, scan_triples, threads, progress) if guided else []
     plan = Plan(
-        cohort,
-        outcome,
-        fold_of,
-        language,
-        evolution,
-        generations,
-        seed,
-        guided,
-        bool(balanced),
-        bool(scan_triples),
+        cohort, outcome, fold_of, language, evolution, generations, seed, balanced, nominees
     )
     return _cross_validate(plan, threads, progress)
 
@@ -163,9 +154,6 @@ def _deal_folds(status: IntArray, folds: int, seed: int) -> IntArray:
 def _cross_validate(plan: Plan, threads: int | None, progress: bool) -> GENNResult:
     cohort, n_folds = plan.cohort, int(plan.fold_of.max()) + 1
     genomes = plan.evolution.population * plan.evolution.islands
-    threaded = genomes * cohort.n_samples > THREADED_POPULATION or (
-        plan.guided and math.comb(cohort.n_snps, 2) * cohort.n_samples > THREADED_SCAN
-    )
     parts = map_tasks(
         run_fold,
         plan,
@@ -173,7 +161,7 @@ def _cross_validate(plan: Plan, threads: int | None, progress: bool) -> GENNResu
         threads=threads,
         progress=progress,
         label="Evolving networks",
-        threaded=threaded,
+        threaded=genomes * cohort.n_samples > THREADED_POPULATION,
         resumable=True,
     )
     programs, histories, evaluations = [], [], 0

@@ -2,6 +2,5 @@
 
 from antloci.epistasis.interactions.find import find_interactions
 from antloci.epistasis.interactions.result import InteractionResult
-from antloci.epistasis.interactions.scan import leading_sets
 
-__all__ = ["InteractionResult", "find_interactions", "leading_sets"]
+__all__ = ["InteractionResult", "find_interactions"]

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from antloci._kernels.base import Context
 from antloci._kernels.epistasis import HIT, Scanner
-from antloci.core.types import AnyArray, FloatArray, IntArray
+from antloci.core.types import AnyArray, IntArray
 from antloci.data.genotypes import Genotypes
 
 Hits: TypeAlias = AnyArray
@@ -103,35 +103,24 @@ class Scan:
         return kept
 
 
+def near_significance(space: int) -> float:
+    """Return the evidence below which none of so many sets can prove significant.
+
+    With linked SNPs, permutation can pass a set whose Bonferroni p-value is well above 1.
+    """
+    return max(math.log(space) - math.log(10), 3.0)
+
+
+def ranking(hits: Hits) -> IntArray:
+    """Return the order along the last axis: by evidence, and then by SNPs."""
+    return np.lexsort([*np.moveaxis(hits["snps"], -1, 0)[::-1], -hits["evidence"]])
+
+
 def best_first(hits: Hits) -> Hits:
-    """Sort by evidence and then by SNPs, and list each set once."""
-    hits = hits[np.lexsort([*hits["snps"].T[::-1], -hits["evidence"]])]
+    """Sort by `ranking`, and list each set once."""
+    hits = hits[ranking(hits)]
     return hits[np.diff(hits["snps"], axis=0, prepend=-2).any(axis=1)]
 
 
 def scan_part(scan: Scan, part: int, context: Context) -> Hits:
     return scan.scanner.scan(context, scan.options(part, scan.parts()), None)
-
-
-def leading_sets(
-    genotypes: Genotypes,
-    status: ArrayLike,
-    context: Context,
-    order: int = 2,
-    test: str = "joint",
-    top: int = 100,
-    strata: ArrayLike = 0,
-) -> tuple[IntArray, FloatArray]:
-    """Return the SNP numbers of the best sets, and minus the natural log of their p-values.
-
-    A status of -1 leaves a sample out.
-    """
-    used = np.asarray(status) >= 0
-    if genotypes.n_snps < order or not used.any():
-        return np.empty((0, order), np.int32), np.empty(0)
-    if not used.all():
-        status, strata = np.asarray(status)[used], np.broadcast_to(strata, used.shape)[used]
-        genotypes = genotypes.take(used)
-    scan = Scan.of(context, genotypes, status, strata, order=order, test=test, top=top)
-    hits = scan.scanner.scan(context, scan.options(), None)
-    return scan.sets(hits), hits["evidence"].copy()

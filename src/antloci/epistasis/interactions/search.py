@@ -3,9 +3,12 @@
 import logging
 import math
 from dataclasses import dataclass, replace
+from functools import reduce
+from itertools import groupby
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from antloci._kernels.base import Context
 from antloci.core.checks import check_memory
@@ -19,6 +22,8 @@ from antloci.epistasis.interactions.scan import (
     Hits,
     Scan,
     best_first,
+    near_significance,
+    ranking,
     scan_part,
 )
 from antloci.epistasis.study import Study
@@ -29,6 +34,8 @@ WORK_PER_PART = 2e11  # a second or two, in the units of Scan.work_per_set
 BATCH = 1024  # permutations scanned at once
 LANE_COST = 0.15  # of one permutation in a batch, against a plain scan
 SCREENING_GROUPS = 5  # for each stratum, when covariates are given
+# With covariates, a part keeps megabytes of sets to refit. So parts are this much longer, and few.
+SCREENING_PART, MAX_SCREENING_PARTS = 30, 64
 MOST_KEPT = 200_000
 MOST_REFITTED = 5_000
 SPARE_SETS = 5  # kept for each row, since linked sets and proxies will be taken out
@@ -73,9 +80,6 @@ class Search:
             + context.threads * (tables + 8 * terms * (samples + terms)),
             "Use fewer SNPs, strata or threads.",
         )
-        # Every set that could prove significant is kept: with linked SNPs, permutation can pass
-        # one whose Bonferroni p-value is well above 1.
-        always = max(math.log(math.comb(snps, order)) - math.log(10), 3.0)
         scan = Scan.of(
             context,
             study.genotypes,
@@ -85,7 +89,7 @@ class Search:
             test=test,
             top=max(top, 50) if adjusted else SPARE_SETS * top,
             most=MOST_REFITTED if adjusted else MOST_KEPT,
-            always=always,
+            always=near_significance(math.comb(snps, order)),
             work_per_part=WORK_PER_PART,
         )
         design = np.ascontiguousarray(study.null_design().T) if adjusted else None
@@ -143,12 +147,18 @@ class Search:
             threaded=threaded,
             resumable=True,
         )
-        maxima = np.zeros(self.permutations)
-        for index, values in enumerate(parts):
-            first = index // search.batch_parts * search.batch if threaded else index
-            own = maxima[first : first + len(values)]
-            np.maximum(own, values, out=own)
-        return maxima
+        if self.evaluations is not None or search.batch_parts == 1:
+            return np.concatenate(list(parts))
+        maxima = []
+        for batch, numbered in groupby(enumerate(parts), lambda n: n[0] // search.batch_parts):
+            own = (part for _, part in numbered)
+            if self.design is None:
+                maxima.append(reduce(np.maximum, own))
+                continue
+            hits = reduce(_best_of_both, own)
+            with kernel_context(threads) as context:
+                maxima.append(search.most_evidence(context, hits, search.batch_statuses(batch)))
+        return np.concatenate(maxima)
 
     @property
     def batch(self) -> int:
@@ -161,21 +171,29 @@ class Search:
 
     @property
     def batch_parts(self) -> int:
-        # The sets to refit are the best of the whole scan, so that scan stays in one piece.
         lanes = LANE_COST * min(self.batch, self.permutations)
-        return self.scan.parts(lanes) if self.design is None else 1
+        if self.design is None:
+            return self.scan.parts(lanes)
+        return min(self.scan.parts(lanes / SCREENING_PART), MAX_SCREENING_PARTS)
 
     def statuses(self, first: int, count: int) -> IntArray:
         indices = range(first, min(first + count, self.permutations))
         return self.study.permuted_status(child_seed(self.seed, 1), indices)
 
-    def most_evidence(self, context: Context, hits: Hits, status: IntArray) -> float:
+    def batch_statuses(self, batch: int) -> NDArray[np.int8]:
+        return np.ascontiguousarray(self.statuses(batch * self.batch, self.batch), np.int8)
+
+    def most_evidence(self, context: Context, hits: Hits, statuses: NDArray[np.int8]) -> FloatArray:
+        """From a row of hits for each permutation, return the best after any refit."""
         if self.design is not None:
-            scan, outcome = self.scan, status.astype(np.int8)
-            hits = scan.scanner.refit(
-                context, hits, scan.order, TESTS.index(scan.test), self.design, outcome, True
+            scan, test = self.scan, TESTS.index(self.scan.test)
+            hits = np.array(
+                [
+                    scan.scanner.refit(context, row, scan.order, test, self.design, status, True)
+                    for row, status in zip(hits, statuses, strict=True)
+                ]
             )
-        return float(hits["evidence"].max(initial=0))
+        return np.asarray(hits["evidence"].max(axis=1, initial=0))
 
 
 def _screening_groups(study: Study) -> IntArray:
@@ -188,14 +206,20 @@ def _screening_groups(study: Study) -> IntArray:
     return np.unique(groups, return_inverse=True)[1]
 
 
-def _scan_batch(search: Search, index: int, context: Context) -> FloatArray:
+def _scan_batch(search: Search, index: int, context: Context) -> FloatArray | Hits:
+    """Return each permutation's most evidence, or its hits if other parts share in its refit."""
     batch, part = divmod(index, search.batch_parts)
-    statuses = np.ascontiguousarray(search.statuses(batch * search.batch, search.batch), np.int8)
-    options = search.scan.options(part, search.batch_parts)
+    statuses, options = search.batch_statuses(batch), search.scan.options(part, search.batch_parts)
     hits = search.scan.scanner.scan_permutations(context, options, statuses)
-    return np.array(
-        [search.most_evidence(context, *row) for row in zip(hits, statuses, strict=True)]
-    )
+    if search.design is not None and search.batch_parts > 1:
+        return hits
+    return search.most_evidence(context, hits, statuses)
+
+
+def _best_of_both(first: Hits, second: Hits) -> Hits:
+    """Merge two parts' hits, which have a row for each permutation."""
+    both = np.concatenate([first, second], axis=1)
+    return np.take_along_axis(both, ranking(both)[:, : first.shape[1]], axis=1)
 
 
 def _send_ants_again(search: Search, index: int, context: Context) -> FloatArray:
@@ -203,4 +227,4 @@ def _send_ants_again(search: Search, index: int, context: Context) -> FloatArray
     status = search.statuses(index, 1)[0]
     scan = search.scan.with_status(context, status)
     hits, _ = send_ants(scan, context, search.evaluations, child_seed(search.seed, 2, index))
-    return np.array([search.most_evidence(context, hits, status)])
+    return search.most_evidence(context, hits[None], status[None].astype(np.int8))
