@@ -79,7 +79,7 @@ class _Writer:
     def __call__(self, block: Block, probabilities: AnyArray, frequency: FloatArray) -> None:
         starts = self._starts(block.loci[block.kept], frequency)
         is_haploid = self.herd.x_links[2] == 1 if block.on_x and self.is_vcf else None
-        step = max(16, CELLS_PER_WRITE // len(probabilities))
+        step = 16 * max(1, CELLS_PER_WRITE // (16 * len(probabilities)))
         for first in range(0, len(starts), step):
             count = min(step, len(starts) - first)
             lines = dosage_lines(self.context, probabilities, first, count, self.is_vcf, is_haploid)
