@@ -22,8 +22,18 @@ PROGENY = 200
 BATCH = 10
 
 
-def their_loci(crosses):
+def their_loci(data, crosses):
+    """`data` is the key of the cache: the crosses' calls and traits, without their classes."""
     return [loci for _, _, loci in stepwiseqtl(crosses)]
+
+
+def kept_loci(crosses):
+    memory = Memory(Path(__file__).parents[2] / "build", verbose=0)
+    cached = memory.cache(their_loci, ignore=["crosses"])
+    for first in range(0, len(crosses), BATCH):
+        batch = crosses[first : first + BATCH]
+        data = [(each.calls.tolist(), each.phenotypes["trait"].round(9).tolist()) for each in batch]
+        yield from cached(data, batch)
 
 
 def our_loci(cross, method, seed):
@@ -35,9 +45,7 @@ def our_loci(cross, method, seed):
 
 def measure():
     crosses = [cases.simulate("I", PROGENY, replicate) for replicate in range(cases.REPLICATES)]
-    cached = Memory(Path(__file__).parents[2] / "build", verbose=0).cache(their_loci)
-    batches = (crosses[first : first + BATCH] for first in range(0, len(crosses), BATCH))
-    found = {"stepwiseqtl": [loci for batch in batches for loci in cached(batch)]}
+    found = {"stepwiseqtl": list(kept_loci(crosses))}
     for form, method in (("default", "auto"), ("published (knee)", "published")):
         found[form] = [our_loci(cross, method, seed) for seed, cross in enumerate(crosses)]
     marks = {name: np.array([cases.mark(loci) for loci in each]) for name, each in found.items()}
