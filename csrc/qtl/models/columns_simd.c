@@ -1,27 +1,13 @@
 #include <math.h>
 
+#include "linalg/linalg.h"
 #include "qtl/models/columns.h"
-
-ANTLOCI_INLINE double dot(const double *x, const double *y, size_t n)
-{
-    f64x4 sums[4] = {0};
-    size_t i = 0;
-    for (; i + 16 <= n; i += 16)
-        for (int lane = 0; lane < 4; lane++)
-            sums[lane] += ((const f64x4 *)(x + i))[lane] * ((const f64x4 *)(y + i))[lane];
-    for (; i + 4 <= n; i += 4)
-        sums[0] += *(const f64x4 *)(x + i) * *(const f64x4 *)(y + i);
-    double sum = f64x4_sum((sums[0] + sums[1]) + (sums[2] + sums[3]));
-    for (; i < n; i++)
-        sum += x[i] * y[i];
-    return sum;
-}
 
 ANTLOCI_INLINE void project_out(double *restrict column, const double *restrict basis, int count,
                                 size_t n)
 {
     for (; count > 0; count--, basis += n) {
-        double along = dot(column, basis, n);
+        double along = antloci_dot(column, basis, n);
         for (size_t i = 0; i < n; i++)
             column[i] -= along * basis[i];
     }
@@ -43,10 +29,10 @@ void ANTLOCI_KERNEL(antloci_make_columns)(const antloci_model_data *data, int32_
         width = 1;
     }
     for (int code = 0; code < width; code++) {
-        double *column = columns + code * n, before = dot(column, column, n);
+        double *column = columns + code * n, before = antloci_dot(column, column, n);
         project_out(column, data->covariates, data->n_covariates, n);
         project_out(column, columns, orthonormal ? code : 0, n);
-        double after = dot(column, column, n);
+        double after = antloci_dot(column, column, n);
         double scale = after <= ANTLOCI_COLLINEAR * before ? 0 : orthonormal ? 1 / sqrt(after) : 1;
         for (size_t i = 0; i < n && scale != 1; i++)
             column[i] *= scale;
@@ -59,8 +45,8 @@ void ANTLOCI_KERNEL(antloci_inner_products)(const antloci_model_data *data, cons
     size_t n = (size_t)data->individuals;
     for (int row = 0; row < count; row++) {
         for (int column = 0; column <= row; column++)
-            gram[row * count + column] = dot(columns + row * n, columns + column * n, n);
-        with_trait[row] = dot(columns + row * n, data->trait, n);
+            gram[row * count + column] = antloci_dot(columns + row * n, columns + column * n, n);
+        with_trait[row] = antloci_dot(columns + row * n, data->trait, n);
     }
 }
 

@@ -56,14 +56,6 @@ antloci_status antloci_term_columns(const antloci_model_data *data, const antloc
     return status;
 }
 
-static double inner(const double *x, const double *y, int n)
-{
-    double sum = 0;
-    for (int i = 0; i < n; i++)
-        sum += x[i] * y[i];
-    return sum;
-}
-
 static void standardise(workspace *w, int n)
 {
     for (int i = 0; i < n; i++) {
@@ -81,20 +73,20 @@ static double partial_least_squares(workspace *w, int n, int components)
 {
     double explained = 0, *covariance = w->with_trait;
     memset(w->solution, 0, (size_t)n * sizeof *w->solution);
-    for (int k = 0; k < components && inner(covariance, covariance, n) > 1e-26; k++) {
+    for (int k = 0; k < components && antloci_dot(covariance, covariance, n) > 1e-26; k++) {
         double *direction = w->directions + k * n, *loading = w->loadings + k * n;
         memcpy(direction, covariance, (size_t)n * sizeof *direction);
         for (int earlier = 0; earlier < k; earlier++) {
-            double along = inner(w->loadings + earlier * n, direction, n);
+            double along = antloci_dot(w->loadings + earlier * n, direction, n);
             for (int i = 0; i < n; i++)
                 direction[i] -= along * w->directions[earlier * n + i];
         }
         for (int i = 0; i < n; i++)
-            loading[i] = inner(w->gram + i * n, direction, n);
-        double square = inner(direction, loading, n);
-        if (square <= 0.1 * ANTLOCI_COLLINEAR * inner(direction, direction, n))
+            loading[i] = antloci_dot(w->gram + i * n, direction, n);
+        double square = antloci_dot(direction, loading, n);
+        if (square <= 0.1 * ANTLOCI_COLLINEAR * antloci_dot(direction, direction, n))
             break;
-        double slope = inner(direction, covariance, n) / square;
+        double slope = antloci_dot(direction, covariance, n) / square;
         explained += slope * slope * square;
         for (int i = 0; i < n; i++) {
             w->solution[i] += slope * direction[i];
@@ -129,7 +121,7 @@ static antloci_status fit_model(void *job, int64_t index, int thread)
         /* With every component, partial least squares is least squares. */
         memcpy(w->solution, w->with_trait, (size_t)n * sizeof *w->solution);
         antloci_cholesky_solve(w->factor, n, w->solution);
-        explained = inner(w->solution, w->with_trait, n);
+        explained = antloci_dot(w->solution, w->with_trait, n);
     } else {
         explained = partial_least_squares(w, n, components);
     }
