@@ -114,3 +114,17 @@ def test_an_error_in_the_score_comes_through():
 def test_bad_options_are_named(option):
     with pytest.raises(InputError, match=next(iter(option))):
         GrammaticalEvolution(STRAND, **option)
+
+
+def test_sets_of_items_give_the_result_of_their_sorted_lists():
+    """A set's own order of strings differs between processes."""
+    genes = [f"g{number:02}" for number in range(40)]
+
+    def sentences(kind):
+        grammar = Grammar("<pair> ::= <gene> <gene>", {"gene": kind(genes)})
+        result = GrammaticalEvolution(grammar, 10).run(
+            len, 0, favour=[kind(genes[:20])] * 5, seed=1
+        )
+        return result.table["sentence"].tolist()
+
+    assert sentences(set) == sentences(list)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -28,12 +29,14 @@ from antloci.core.results import Result
 from antloci.core.seeds import resolve_seed
 from antloci.core.threads import kernel_context
 from antloci.core.types import FloatArray, IntArray, Seed
+from antloci.search.starts import padded_starts
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
     from scipy import LowLevelCallable
 
 DEPOSITS = ("advantage", "rank", "score", "published")  # in the order of antloci_deposit
+DRAWN_ITEMS = 1000
 LOW_LEVEL_SIGNATURES = {
     f"double ({integer} *, {integer}, void *)" for integer in ("int", "int32_t")
 }
@@ -81,7 +84,9 @@ class ColonyResult(Result):
         scores.plot(self.history, label=["best so far", "best ant", "mean ant"])
         scores.set(xlabel="Iteration", ylabel="Score")
         scores.legend(frameon=False)
-        trail.vlines(np.arange(len(self.pheromone)), 0, self.pheromone)
+        # Items closer together than can be seen share the line of the highest.
+        firsts = np.arange(0, len(self.pheromone), -(-len(self.pheromone) // DRAWN_ITEMS))
+        trail.vlines(firsts, 0, np.maximum.reduceat(self.pheromone, firsts))
         trail.set(xlabel="Item", ylabel="Pheromone")
         return figure
 
@@ -215,10 +220,12 @@ class AntColony:
         max_evaluations: int | None = None,
     ) -> dict[str, Any]:
         """Do the work of `run` inside a task's context, and return plain arrays."""
-        settings = self._settings() | {
+        settings = self._settings()
+        sizes = range(1, settings["size"] + 1)
+        settings |= {
             "iterations": check_count("iterations", iterations, high=10**8),
             "seed": seed,
-            "starts": self._pad(starts),
+            "starts": padded_starts(starts, settings["ants"], settings["n_items"], sizes).ravel(),
             "pheromone": self._by_item("pheromone", pheromone),
             "max_evaluations": check_optional_count("max_evaluations", max_evaluations, 2**62),
         }
@@ -240,23 +247,6 @@ class AntColony:
     def _by_item(self, name: str, values: ArrayLike | None) -> FloatArray | None:
         return None if values is None else check_floats(name, values, (self.n_items,), low=0)
 
-    def _pad(self, starts: Sequence[Sequence[int]] | IntArray) -> IntArray:
-        if len(starts) > self.ants:
-            raise InputError(f"There are {len(starts)} starts for only {self.ants} ants.")
-        padded = np.full((len(starts), int(self.size)), -1, np.int32)
-        for row, start in zip(padded, starts, strict=True):
-            items = np.unique(start)
-            if not (
-                0 < len(items) == len(start) <= self.size
-                and items.dtype.kind in "iu"
-                and 0 <= items[0] <= items[-1] < self.n_items
-            ):
-                raise InputError(
-                    f"A start must be 1 to {self.size} different items below {self.n_items}."
-                )
-            row[: len(start)] = start
-        return padded.ravel()
-
     def _settings(self) -> dict[str, Any]:
         n_items = check_count("n_items", self.n_items)
         size = check_count("size", self.size, high=n_items)
@@ -269,10 +259,12 @@ class AntColony:
             raise InputError(f"prior must be positive for at least {counted(least, 'item')}.")
         if (self.costs is None) != (self.max_cost is None):
             raise InputError("Give costs and max_cost together.")
-        if self.build is not None and self.swaps:
+        swaps = check_count("swaps", self.swaps, 0)
+        if self.build is not None and not callable(self.build):
+            raise InputError("build must be a function that takes an ant and returns its items.")
+        if self.build is not None and swaps:
             raise InputError("swaps would ignore the rules of your build function; leave one out.")
-        if np.shape(self.bounds) != (2,) or not 0 <= self.bounds[0] < self.bounds[1]:
-            raise InputError(f"bounds must be (least, most), from 0 up, not {self.bounds!r}.")
+        max_cost = 0 if self.max_cost is None else check_number("max_cost", self.max_cost, 0)
         return {
             "n_items": n_items,
             "size": size,
@@ -283,23 +275,34 @@ class AntColony:
             "alpha2": check_number("alpha2", self.alpha2, 0),
             "evaporation": check_number("evaporation", self.evaporation, 0, 1),
             "deposit": DEPOSITS.index(check_choice("deposit", self.deposit, DEPOSITS)),
-            "bounds": self.bounds,
+            "bounds": self._bounds(),
             "floor": check_number("floor", self.floor, 0, 1),
-            "swaps": check_count("swaps", self.swaps, 0),
+            "swaps": swaps,
             "patience": check_optional_count("patience", self.patience),
             "min_size": min_size,
             "groups": self._group_numbers(least, prior),
             "segments": check_optional_count("segments", self.segments, n_items),
             "costs": self._by_item("costs", self.costs),
-            "max_cost": check_number("max_cost", self.max_cost or 0, 0),
+            "max_cost": max_cost,
         }
+
+    def _bounds(self) -> tuple[float, float]:
+        with suppress(TypeError, ValueError):
+            least, most = map(float, self.bounds)
+            if 0 <= least < most:
+                return least, most
+        raise InputError(f"bounds must be (least, most), from 0 up, not {self.bounds!r}.")
 
     def _group_numbers(self, least: int, prior: FloatArray | None) -> IntArray | None:
         if self.groups is None:
             return None
+        problem = f"groups must give a label for each of the {self.n_items} items."
+        try:
+            numbers = pd.factorize(np.asarray(self.groups), use_na_sentinel=False)[0]
+        except (TypeError, ValueError):
+            raise InputError(problem) from None
         if np.shape(self.groups) != (self.n_items,):
-            raise InputError(f"groups must give a label for each of the {self.n_items} items.")
-        numbers = pd.factorize(np.asarray(self.groups), use_na_sentinel=False)[0]
+            raise InputError(problem)
         if len(np.unique(numbers if prior is None else numbers[prior > 0])) < least:
             raise InputError(f"A subset of {least} needs at least as many groups.")
         return numbers.astype(np.int32)

@@ -9,9 +9,16 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+from pandas.api.types import is_hashable, is_list_like
 
 from antloci._kernels import pareto as kernels
-from antloci.core.checks import check_count, check_memory, check_number, check_optional_count
+from antloci.core.checks import (
+    check_count,
+    check_flag,
+    check_memory,
+    check_number,
+    check_optional_count,
+)
 from antloci.core.errors import InputError, counted
 from antloci.core.plotting import label, new_figure
 from antloci.core.results import Result
@@ -19,6 +26,7 @@ from antloci.core.seeds import resolve_seed
 from antloci.core.threads import kernel_context
 from antloci.core.types import FloatArray, IntArray, Seed
 from antloci.search.pareto import MAX_OBJECTIVES, check_objectives
+from antloci.search.starts import padded_starts
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -150,10 +158,12 @@ class ExtinctionSearch:
             raise InputError("objectives must be a function of an array of subsets.")
         seed = resolve_seed(seed)
         if names is None:
-            trial = self._pad([range(int(self.max_size))]).astype(np.intp)
+            trial = np.arange(int(self.max_size))[None]
             count = check_objectives(objectives(trial)).shape[1]
             names = [f"objective_{number + 1}" for number in range(count)]
-        if isinstance(names, str) or len({*names} - {*HISTORY, "items"}) < len(names):
+        if not is_list_like(names, allow_sets=False) or not all(map(is_hashable, names)):
+            raise InputError("names must be a list with a name for each objective.")
+        if len({*names} - {*HISTORY, "items"}) < len(names):
             raise InputError(f"names must differ from each other and from {(*HISTORY, 'items')}.")
         columns = list(names)
 
@@ -194,30 +204,20 @@ class ExtinctionSearch:
         size = (population + archive) * 24 * (max_size + n_objectives)
         size += 8 * generations * n_objectives
         check_memory("The search", size, "Use a smaller population, archive or max_size.")
-        if len(starts) > population:
-            raise InputError(f"There are {len(starts)} starts for a population of {population}.")
+        min_size = check_count("min_size", self.min_size, 0, max_size)
+        rows = padded_starts(starts, population, n_items, range(min_size, max_size + 1))
+        rows.view(np.uint32).sort()  # Unsigned, the padding sorts after every item.
         return {name: check_number(name, getattr(self, name), 0, 1) for name in SHARES} | {
             "n_items": n_items,
             "n_objectives": check_count("objectives", n_objectives, high=MAX_OBJECTIVES),
-            "min_size": check_count("min_size", self.min_size, 0, max_size),
+            "min_size": min_size,
             "max_size": max_size,
             "population": population,
             "generations": generations,
             "tournament": check_count("tournament", self.tournament, high=1000),
             "archive": archive,
             "patience": check_optional_count("patience", self.patience),
-            "distinct": bool(self.distinct),
+            "distinct": check_flag("distinct", self.distinct),
             "seed": seed,
-            "starts": self._pad(starts),
+            "starts": rows,
         }
-
-    def _pad(self, starts: Sequence[Sequence[int]]) -> IntArray:
-        padded = np.full((len(starts), int(self.max_size)), -1, np.int32)
-        for row, start in zip(padded, starts, strict=True):
-            items = {check_count("A start's item", item, 0, self.n_items - 1) for item in start}
-            if not self.min_size <= len(items) == len(start) <= self.max_size:
-                raise InputError(
-                    f"A start must be {self.min_size} to {self.max_size} different items."
-                )
-            row[: len(items)] = sorted(items)
-        return padded

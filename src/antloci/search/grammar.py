@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -86,6 +86,10 @@ class Grammar:
     ) -> None:
         if not isinstance(text, str):
             raise InputError(f"A grammar must be text, not {type(text).__name__}.")
+        try:
+            unspoken = {"", *ignore}
+        except TypeError:
+            raise InputError("ignore must be a list of terminals.") from None
         self.text = text
         self.lists = _check_lists({} if lists is None else lists)
         rules = _read_rules(text)
@@ -94,7 +98,7 @@ class Grammar:
 
         numbers = {name: number for number, name in enumerate([*rules, *self.lists])}
         productions = [
-            [symbol for symbol in production if symbol.is_rule or symbol.text not in {"", *ignore}]
+            [symbol for symbol in production if symbol.is_rule or symbol.text not in unspoken]
             for rule in rules.values()
             for production in rule.productions
         ]
@@ -156,6 +160,11 @@ def fault(line: int, problem: str) -> InputError:
     return InputError(f"Grammar, line {line}: {problem}")
 
 
+def in_fixed_order(items: Iterable[object]) -> list[object]:
+    """List the items. A set is sorted, since its own order changes from one process to the next."""
+    return sorted(items, key=str) if isinstance(items, Set) else list(items)
+
+
 def _offsets(sizes: Iterable[int]) -> IntArray:
     return np.cumsum([0, *sizes], dtype=np.int32)
 
@@ -167,7 +176,9 @@ def _check_lists(lists: Mapping[str, Sequence[object]]) -> dict[str, Sequence[ob
     for name, items in lists.items():
         if not isinstance(items, Collection) or not len(items):
             raise InputError(f"The list {name!r} must be a sequence of at least one item.")
-        checked[str(name).strip("<>")] = items if isinstance(items, range) else list(items)
+        checked[str(name).strip("<>")] = (
+            items if isinstance(items, range) else in_fixed_order(items)
+        )
     if len(checked) > MAX_RULES or sum(map(len, checked.values())) > kernels.MAX_CHOICES:
         raise InputError(
             f"A grammar can have {MAX_RULES:,} lists, of {kernels.MAX_CHOICES:,} items in all."

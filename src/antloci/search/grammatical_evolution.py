@@ -14,14 +14,14 @@ from numpy.typing import NDArray
 
 from antloci._kernels import grammar as kernels
 from antloci._kernels.base import Context
-from antloci.core.checks import check_choice, check_count, check_memory, check_number
+from antloci.core.checks import check_choice, check_count, check_flag, check_memory, check_number
 from antloci.core.errors import InputError, counted
 from antloci.core.plotting import new_figure
 from antloci.core.results import Result
 from antloci.core.seeds import resolve_seed
 from antloci.core.threads import kernel_context
 from antloci.core.types import FloatArray, IntArray, Seed
-from antloci.search.grammar import MAX_WRAPS, Grammar
+from antloci.search.grammar import MAX_WRAPS, Grammar, in_fixed_order
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -252,8 +252,8 @@ class GrammaticalEvolution:
             "max_size": max_size,
             "wraps": check_count("wraps", self.wraps, 0, MAX_WRAPS),
             "depth": check_count("depth", self.depth, 1, 10**6),
-            "full_trees": bool(self.full_trees),
-            "random_search": bool(self.random_search),
+            "full_trees": check_flag("full_trees", self.full_trees),
+            "random_search": check_flag("random_search", self.random_search),
         }
 
 
@@ -271,11 +271,14 @@ def _as_score(value: float, sentence: str) -> float:
 def _listed_terminals(
     sets: Iterable[Iterable[object]], texts: list[str], first: int
 ) -> list[list[int]]:
-    numbers: dict[str, list[int]] = {}
-    for number in range(first, len(texts)):
-        numbers.setdefault(texts[number], []).append(number)
     try:
-        return [[number for item in items for number in numbers[str(item)]] for items in sets]
+        wanted = [list(map(str, in_fixed_order(items))) for items in sets]
+        named = {text for items in wanted for text in items}
+        numbers: dict[str, list[int]] = {}
+        for number in range(first, len(texts)):
+            if texts[number] in named:
+                numbers.setdefault(texts[number], []).append(number)
+        return [[number for text in items for number in numbers[text]] for items in wanted]
     except KeyError as unknown:
         raise InputError(f"favour holds {unknown}, which is in none of the lists.") from None
     except TypeError:
