@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 from sklearn.utils.estimator_checks import check_estimator
 
+from antloci import Genotypes
 from antloci.qtl.models import QTLModelRegressor
 from tests.oracles import qtl_models as oracle
 
@@ -53,3 +54,22 @@ def test_the_search_does_not_import_scikit_learn_or_matplotlib():
         "sys.exit(bool({'sklearn', 'matplotlib', 'scipy.stats'} & set(sys.modules)))"
     )
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_minus_one_is_a_missing_call_though_training_had_none(study):
+    markers, trait = study
+    model = QTLModelRegressor(size=3, random_state=1).fit(markers, trait)
+    assert model.predict(np.full((1, 12), -1)) == pytest.approx([trait.mean()])
+
+
+def test_genotypes_that_count_the_other_allele_give_the_same_predictions(study):
+    markers, trait = study
+
+    def counting(calls, counted, other):
+        snps = pd.DataFrame({"counted_allele": counted, "other_allele": other}, range(12))
+        return Genotypes.from_calls(calls, snps)
+
+    model = QTLModelRegressor(size=3, random_state=1).fit(counting(markers, "A", "G"), trait)
+    swapped = counting(2 - markers, "G", "A")
+    np.testing.assert_allclose(model.predict(swapped), model.predict(counting(markers, "A", "G")))
+    assert model.score(swapped, trait) == pytest.approx(model.result_.table["r2"][3])

@@ -20,15 +20,22 @@ from antloci.qtl.models.inputs import marker_means, minus_one_is_missing
 from antloci.qtl.models.search import search_models
 from antloci.qtl.models.terms import term_markers
 
+ALLELES = ["counted_allele", "other_allele"]
 
-def _as_table(markers: GenotypeData) -> ArrayLike:
+
+def _as_table(markers: GenotypeData, fitted: pd.DataFrame | None = None) -> ArrayLike:
+    """Count, in `Genotypes`, the same alleles as in the `fitted` ones."""
     if not isinstance(markers, Genotypes):
         return markers
-    calls = markers.calls
+    calls = np.where(markers.calls < 0, np.nan, markers.calls)
+    if fitted is not None and len(fitted) == markers.n_snps:
+        then, now = fitted.to_numpy(), markers.snps[ALLELES].to_numpy()
+        swapped = ((then == now[:, ::-1]) & ~np.isin(then, ["", "0", "."])).any(axis=1)
+        calls[:, swapped] = 2 - calls[:, swapped]
     ids = markers.samples.index
     # Samples without ids are only numbered.
     ids = ids.rename(None) if ids.name == ROW_NUMBERS else ids
-    return pd.DataFrame(np.where(calls < 0, np.nan, calls), ids, markers.snps.index)
+    return pd.DataFrame(calls, ids, markers.snps.index)
 
 
 class QTLModelRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
@@ -92,6 +99,7 @@ class QTLModelRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit(self, X: GenotypeData, y: ArrayLike) -> Self:
         """Search for models of `y`. `X` has a column a marker, with NaN where a call is missing."""
+        self._alleles = X.snps[ALLELES] if isinstance(X, Genotypes) else None
         X = _as_table(X)
         y = in_order_of(X, y, "y")
         markers, trait = self._validate(X, y, y_numeric=True, ensure_min_samples=5)
@@ -113,7 +121,9 @@ class QTLModelRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         table = self.result_.table
         model = self.result_.best if size is None else table.iloc[min(size, len(table) - 1)]
         self._members = [np.array(term_markers(term), np.intp) for term in model["terms"]]
-        self._missing_code = -1 if minus_one_is_missing(markers) else np.nan
+        # Calls of 0, 1 and 2 may lack none in training, and still hold a -1 later.
+        are_calls = minus_one_is_missing(np.append(markers, [-1]))
+        self._missing_code = -1 if are_calls else np.nan
         markers = np.where(markers == self._missing_code, np.nan, markers)
         self._means = marker_means(markers)
         effects = self.result_.effects_by_size
@@ -128,13 +138,14 @@ class QTLModelRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     def predict(self, X: GenotypeData) -> FloatArray:
         """Predict the trait. A missing call takes the marker's mean in the training data."""
         check_is_fitted(self)
-        markers = self._validate(_as_table(X), reset=False)
+        markers = self._validate(_as_table(X, self._alleles), reset=False)
         predicted: FloatArray = self._columns(markers) @ self.coef_
         return predicted + self.intercept_
 
     def score(self, X: GenotypeData, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
         """Return the R² of the predictions."""
-        X = _as_table(X)
+        check_is_fitted(self)
+        X = _as_table(X, self._alleles)
         weights = in_order_of(X, sample_weight, "sample_weight")
         return float(super().score(X, in_order_of(X, y, "y"), weights))
 
