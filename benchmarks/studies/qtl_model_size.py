@@ -2,8 +2,9 @@
 
 R/qtl's `stepwiseqtl` runs as in `peers.stepwiseqtl`, on the same crosses. It maximises the same
 penalised LOD as the default, so the two mostly choose the same model; the differences are given
-with their standard errors over the paired replicates. R/qtl's answers take some six minutes, and
-are kept in build/ for later runs.
+with their standard errors over the paired replicates. The targets mark the markers of `.best`; the
+table also marks the same models at the `centre` of each effect. R/qtl's answers take some six
+minutes, and are kept in build/ for later runs.
 """
 
 from pathlib import Path
@@ -36,18 +37,26 @@ def kept_loci(crosses):
         yield from cached(data, batch)
 
 
-def our_loci(cross, method, seed):
+def our_effects(cross, method, seed):
     found = qtl.search_models(
         cross, "trait", method=method, bootstraps=0, restarts=1, seed=seed, threads=1
     )
-    return cases.places_of(cross, found.best["terms"])
+    return found.effects
 
 
 def measure():
     crosses = [cases.simulate("I", PROGENY, replicate) for replicate in range(cases.REPLICATES)]
     found = {"stepwiseqtl": list(kept_loci(crosses))}
-    for form, method in (("default", "auto"), ("published (knee)", "published")):
-        found[form] = [our_loci(cross, method, seed) for seed, cross in enumerate(crosses)]
+    default, published = (
+        [our_effects(cross, method, seed) for seed, cross in enumerate(crosses)]
+        for method in ("auto", "published")
+    )
+    for form, tables, column in (
+        ("default", default, "position"),
+        ("default, at each `centre`", default, "centre"),
+        ("published (knee)", published, "position"),
+    ):
+        found[form] = [list(zip(each["chromosome"], each[column], strict=True)) for each in tables]
     marks = {name: np.array([cases.mark(loci) for loci in each]) for name, each in found.items()}
 
     ours, theirs = (marks[name] @ [[1, 0], [0, 1], [0, 1]] for name in ("default", "stepwiseqtl"))

@@ -5,6 +5,8 @@ import math
 from antloci.qtl.models.result import ModelsResult
 from antloci.report.content import Report, Section
 
+CENTRE = " centre is the middle of the QTL's likely positions, in cM: the best guess of its place."
+
 
 def models_report(result: ModelsResult, trait: str) -> Report:
     repeats = "restarts" if result.method == "published" else "bootstrap samples"
@@ -17,7 +19,7 @@ def models_report(result: ModelsResult, trait: str) -> Report:
                 "too large, and their errors too small. lod is what the model loses without the "
                 "term. "
                 f"support is the share of {result.repeats:,} {repeats} whose model of this size "
-                "has a like term within 10 cM.",
+                "has a like term within 10 cM." + CENTRE * ("centre" in result.effects),
                 result.plot_effects(),
                 result.effects,
             )

@@ -68,3 +68,11 @@ def test_a_difference_between_the_sexes_is_not_a_qtl_on_the_x():
         return cross, cross.phenotypes["trait"] + groups
 
     assert FEWEST <= null_findings(dimorphic) <= MOST
+
+
+def test_a_chance_pair_of_neighbours_must_earn_its_penalties_by_a_margin():
+    cross = qtl.simulate_cross(qtl.even_map(5, 60), 150, "backcross", seed=500_345)
+    result = qtl.search_models(cross, "trait", permutations=199, bootstraps=0, seed=345)
+    scores = result.table["penalised_lod"]
+    assert scores[1] < 0 < scores[2] < 1 and result.best["size"] == 0
+    assert qtl.search_models(cross, "trait", penalty=result.penalty, seed=1).best["size"] == 2

@@ -115,3 +115,45 @@ def test_the_command_writes_its_tables_and_report(antloci_command, tmp_path, eff
     assert json.loads((out / "run.json").read_text())["measures"]["chosen_size"] == bool(effect)
     page = (out / "report.html").read_text()
     assert "Markers by model size" in page and "Convergence" in page and "=<b>" not in page
+
+
+@pytest.mark.parametrize("kind", ["backcross", "f2"])
+@pytest.mark.parametrize("loci", [[3], [3, 10]])
+@pytest.mark.parametrize("as_matrix", [False, True])
+def test_a_trait_that_some_calls_determine_gets_no_other_term(kind, loci, as_matrix):
+    cross = qtl.simulate_cross(qtl.even_map(3, 60), 150, kind, seed=2)
+    trait = cross.calls[:, loci] @ [1, 0.7][: len(loci)]
+    markers = pd.DataFrame(cross.calls, columns=cross.map.index)
+    markers = markers.mask(np.random.default_rng(2).random(markers.shape) < 0.05)
+    result = qtl.search_models(markers if as_matrix else cross, trait, bootstraps=0, seed=1)
+    assert result.best["terms"] == tuple(cross.map.index[loci])
+
+
+def test_a_small_second_locus_of_a_trait_without_noise_is_kept():
+    cross = qtl.simulate_cross(qtl.even_map(3, 60), 150, "backcross", seed=2)
+    trait = cross.calls[:, [3, 10]] @ [1, 0.01]
+    assert qtl.search_models(cross, trait, seed=1).best["terms"] == ("D1M4", "D2M4")
+
+
+@pytest.mark.parametrize("kind", ["backcross", "f2"])
+def test_the_centre_halves_the_posterior_over_position(kind):
+    markers = qtl.even_map(2, 19, 1)
+    markers["position"] = markers["position"] ** 2 / 4
+    loci = [qtl.QTL(1, 10, 0.9), qtl.QTL(1, 70, -0.9), qtl.QTL(2, 30, 0.7)]
+    cross = qtl.simulate_cross(markers, 200, kind, loci, residual_sd=1 + (kind == "f2") / 2, seed=3)
+    chances = qtl.genotype_probabilities(cross, step=0)
+    columns = [chances.additive().T, *([chances.dominance().T] if kind == "f2" else [])]
+    codes = dict(zip(cross.map.index, np.stack(columns, axis=2), strict=True))
+    result = qtl.search_models(cross, "trait", bootstraps=0, seed=1)
+    a, b, c = terms = result.best["terms"]
+    stretches = [cross.map[:b][:-1], cross.map[a:"D1M20"][1:], cross.map["D2M1":]]
+    trait, expected = cross.phenotypes["trait"].to_numpy(), []
+    for term, stretch in zip(terms, stretches, strict=True):
+        r2 = [oracle.r2(codes, trait, {a, b, c} - {term} | {name}) for name in stretch.index]
+        positions = stretch["position"].to_numpy()
+        grid = np.linspace(positions[0], positions[-1], 20_001)
+        nearest = np.abs(grid[:, None] - positions).argmin(axis=1)
+        mass = np.cumsum((1 - np.array(r2)[nearest]) ** (-200 / 2))
+        expected.append(positions[nearest[np.argmax(mass >= mass[-1] / 2)]])
+    effects = result.effects.drop_duplicates("term")
+    assert effects["centre"].tolist() == expected != effects["position"].tolist()

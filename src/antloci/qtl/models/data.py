@@ -28,6 +28,8 @@ class ModelData:
         The markers' `chromosome` and `position`, if known.
     kinds
         Markers x codes: the name of each code's effect; empty where a marker has fewer codes.
+    calls
+        Markers x individuals: the genotypes as typed, on any additive scale; NaN where unknown.
     scale
         The length that `trait` had before it was scaled to 1.
     """
@@ -36,6 +38,7 @@ class ModelData:
     map: pd.DataFrame | None
     kinds: AnyArray
     codes: FloatArray
+    calls: AnyArray
     covariates: FloatArray
     trait: FloatArray
     scale: float
@@ -48,6 +51,7 @@ class ModelData:
         marker_map: pd.DataFrame | None,
         kinds: AnyArray,
         codes: FloatArray,
+        calls: AnyArray,
         means: FloatArray,
         sample: Sample,
     ) -> ModelData:
@@ -68,7 +72,8 @@ class ModelData:
             raise InputError("The trait does not vary within each sex and cross direction.")
         codes -= codes[:, :, :1].copy()  # So that a constant code becomes exactly zero.
         codes -= codes.mean(axis=2, keepdims=True)
-        return cls(names, marker_map, kinds, codes, basis, left / scale, scale, sample.strata)
+        trait = left / scale
+        return cls(names, marker_map, kinds, codes, calls, basis, trait, scale, sample.strata)
 
     @property
     def n_markers(self) -> int:

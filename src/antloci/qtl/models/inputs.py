@@ -9,7 +9,7 @@ from collections.abc import Hashable
 import numpy as np
 import pandas as pd
 
-from antloci.core.checks import check_floats, check_memory
+from antloci.core.checks import check_flag, check_floats, check_memory
 from antloci.core.errors import InputError, counted, listing
 from antloci.core.threads import kernel_context
 from antloci.core.types import FloatArray
@@ -29,6 +29,7 @@ log = logging.getLogger(__name__)
 
 X_GROUPS = ("females", "reverse-cross females", "males")  # in the order of Cross.x_groups
 LARGEST_CODE = 1e30
+KNOWN_CALLS = np.array([0, 1, 2, np.nan, np.nan], np.float32)  # by a cross's call; -1 is the last
 
 
 def model_data(
@@ -40,6 +41,7 @@ def model_data(
     error_rate: float,
     threads: int,
 ) -> ModelData:
+    dominance = None if dominance is None else check_flag("dominance", dominance)
     if isinstance(cross, Cross):
         sample = align_trait(cross, trait, covariates, strata)
         return _from_cross(cross, sample, dominance, error_rate, threads)
@@ -67,7 +69,7 @@ def _from_cross(
     further = np.unique(groups[groups < len(X_GROUPS)])[1:]
     if np.ptp(groups):
         log.info("For the X chromosome, every model has a mean for each sex and cross direction.")
-    dominant = cross.kind == "f2" and (dominance is None or bool(dominance))
+    dominant = cross.kind == "f2" and dominance is not False
     codes = _empty_codes(len(cross.map), max(1 + dominant, 1 + len(further)), len(sample.rows))
     kinds = np.full(codes.shape[:2], "", object)
     with kernel_context(threads) as context:
@@ -79,11 +81,12 @@ def _from_cross(
             for code, (kind, column) in enumerate(columns.items()):
                 kinds[span, code], codes[span, code] = kind, column
     means = (groups == np.unique(groups)[:, None]).astype(float)
-    return ModelData.of(cross.map.index.tolist(), cross.map, kinds, codes, means, sample)
+    calls = KNOWN_CALLS[cross.calls[sample.rows].T]
+    return ModelData.of(cross.map.index.tolist(), cross.map, kinds, codes, calls, means, sample)
 
 
 def _empty_codes(markers: int, width: int, individuals: int) -> FloatArray:
-    size = 14.0 * markers * width * individuals + 2e4 * width * individuals
+    size = 18.0 * markers * width * individuals + 2e4 * width * individuals
     check_memory("The search", size, "Use fewer markers or individuals.")
     return np.zeros((markers, width, individuals))
 
@@ -174,4 +177,5 @@ def _from_matrix(
         shifted = column - np.fmax.reduce(column, axis=0)
         codes[:, code] = np.where(missing, marker_means(shifted), shifted).T
     kinds = np.tile(np.array(list(columns), object), (len(names), 1))
-    return ModelData.of(names, None, kinds, codes, np.ones((1, len(values))), sample)
+    calls = values.T.astype(np.float32)
+    return ModelData.of(names, None, kinds, codes, calls, np.ones((1, len(values))), sample)

@@ -25,6 +25,7 @@ BLOCK_CELLS = 2**23
 FEWEST_INFORMING = 8
 OUTLIER_MARGIN = 0.8  # standard deviations
 CLIPPING_ROUNDS = 10
+JOINT_MARGIN = 1.0  # LOD
 
 
 @dataclass(frozen=True, eq=False)
@@ -158,8 +159,15 @@ def _without_outliers(data: ModelData) -> FloatArray | None:
 def choose_model(
     context: Context, data: ModelData, models: IntArray, penalties: Penalties
 ) -> IntArray:
-    """Return the first model with the highest score, of those that are not fitted to outliers."""
+    """Return the first model with the highest score, of those that are not fitted to outliers.
+
+    Single terms use up all of a calibrated `alpha`. So where none earns its penalty alone, several
+    together must earn theirs by a margin, which makes such a chance model ten times rarer.
+    """
     scores = penalised_lods(context, data, models, penalties).round(9)
+    sizes = (models >= 0).sum(axis=1)
+    if penalties.permutations and not (scores[sizes == 1] > 0).any():
+        scores[sizes > 1] -= JOINT_MARGIN
     ranked: Iterator[IntArray] = (
         model[model >= 0] for model in models[np.argsort(-scores, kind="stable")]
     )

@@ -31,7 +31,8 @@ class ModelsResult(Result):
         The chosen row. Write ``best["size"]``: pandas has its own meaning for ``.size``.
     effects
         The chosen model in detail, as `fit_model` gives it. `support` is the share of the repeats
-        whose model of that size has the term or, in a cross, a like one within 10 cM.
+        whose model of that size has the term or, in a cross, a like one within 10 cM. For "auto" in
+        a cross, `centre` is the median, in cM, of the posterior over a marker's QTL's position.
     effects_by_size
         Every model's effects: `size`, `term`, `kind` and `effect`.
     inclusion

@@ -10,12 +10,14 @@ import pandas as pd
 
 from antloci._kernels import qtl_models as kernels
 from antloci._kernels.base import Context
-from antloci.core.checks import check_choice, check_count, check_memory, check_number
+from antloci.core.checks import check_choice, check_count, check_flag, check_memory, check_number
 from antloci.core.errors import counted
 from antloci.core.seeds import child_seed, resolve_seed
 from antloci.core.threads import kernel_context, resolve_threads
 from antloci.core.types import IntArray, Seed
+from antloci.qtl.models.centres import term_centres
 from antloci.qtl.models.data import ModelData
+from antloci.qtl.models.exact import without_needless
 from antloci.qtl.models.fit import effects_by_size, fit_terms
 from antloci.qtl.models.front import Fronts, evolve_with_swaps
 from antloci.qtl.models.inclusion import bootstrap_fronts, marker_inclusion, term_support
@@ -92,6 +94,7 @@ def search_models(
     (4, 17)
     """
     published = check_choice("method", method, METHODS) == "published"
+    epistasis = check_flag("epistasis", epistasis)
     max_terms = check_count("max_terms", max_terms, high=MAX_TERMS)
     alpha = check_number("alpha", alpha, 1e-5, 1, open=True)
     if permutations is not None:
@@ -102,7 +105,7 @@ def search_models(
     check_memory("The repeats", 60 * max(bootstraps, restarts) * max_terms**2, "Ask for fewer.")
     seed, threads = resolve_seed(seed), resolve_threads(threads)
     data = model_data(cross, trait, covariates, strata, dominance, error_rate, threads)
-    epistasis = bool(epistasis) and data.n_markers > 1
+    epistasis = epistasis and data.n_markers > 1
     n_terms = count_terms(data.n_markers, epistasis)
     max_terms = _feasible_size(data, n_terms, max_terms)
 
@@ -132,10 +135,11 @@ def search_models(
         table = _tabulate(context, data, models, penalties)
         effects = fit_terms(context, data, terms).table
         by_size = effects_by_size(context, data, models)
-    support = dict(
-        zip(table["terms"][size], term_support(data, terms, repeats[:, size]), strict=True)
-    )
-    effects["support"] = np.array([support[term] for term in effects["term"]], float)
+        by_term = {"support": term_support(data, terms, repeats[:, size])}
+        if penalties is not None and data.map is not None:
+            by_term["centre"] = term_centres(context, scan, terms, penalties)
+    places = [table["terms"][size].index(term) for term in effects["term"]]
+    effects = effects.assign(**{name: values[places] for name, values in by_term.items()})
     history = pd.DataFrame(1 - front.history[:, 1:], columns=table["size"][1:])
     return ModelsResult(
         table=table,
@@ -175,6 +179,7 @@ def _choose(
     """Return the models of each size, with the chosen one in its row, and its size."""
     models = found.fitting.models.copy()
     terms = choose_model(context, data, np.vstack([models, found.penalised.models]), penalties)
+    terms = without_needless(data, terms)
     size = len(terms)
     if (models[size, :size] != terms).any():
         log.info(

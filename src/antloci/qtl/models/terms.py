@@ -51,7 +51,7 @@ def name_models(models: IntArray, names: Sequence[Hashable]) -> list[tuple[Term,
 
 def number_terms(terms: Iterable[Term], names: Sequence[Hashable]) -> IntArray:
     """Turn a user's terms into their numbers, in the order given."""
-    if isinstance(terms, str) or not isinstance(terms, Iterable):
+    if isinstance(terms, str) or not np.iterable(terms):
         raise InputError(f"terms must be a list of marker names and pairs of them, not {terms!r}.")
     places = {name: place for place, name in enumerate(names)}
     numbers = []
