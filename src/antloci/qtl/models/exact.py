@@ -17,19 +17,21 @@ SPARE_INDIVIDUALS = 20  # beyond the fit's parameters, so that it is not exact b
 
 def without_needless(data: ModelData, terms: IntArray) -> IntArray:
     """Drop each term without which the others' calls still fit the trait exactly."""
+    if len(terms) < 2 or _fits_exactly(data, terms) is False:
+        return terms
     for term in terms:
         if len(terms) > 1 and _fits_exactly(data, others := terms[terms != term]):
             terms = others
     return terms
 
 
-def _fits_exactly(data: ModelData, terms: IntArray) -> bool:
-    """Judge by the individuals that were typed at all of the terms' markers."""
+def _fits_exactly(data: ModelData, terms: IntArray) -> bool | None:
+    """Judge by the individuals that were typed at all of the terms' markers; None if too few."""
     first, second = (data.calls[markers] for markers in split_terms(terms, data.n_markers))
     typed = ~np.isnan(first + second).any(axis=0)
     singles = terms < data.n_markers
     if typed.sum() < len(data.covariates) + len(terms) + singles.sum() + SPARE_INDIVIDUALS:
-        return False
+        return None
     first, second = (_standardised(calls[:, typed]) for calls in (first, second))
     # A marker's product with itself stands for its dominance.
     fixed, trait = data.covariates[:, typed], data.trait[typed]
