@@ -4,19 +4,30 @@
 
 #include "base/arena.h"
 #include "base/parallel.h"
+#include "base/simd.h"
 
-enum { CELLS_PER_POLL = 1 << 18, FIRST_SLOTS = 1 << 10, SHORT_TEXTS = 1 << 16 };
+enum { CELLS_PER_POLL = 1 << 18, FIRST_SLOTS = 1 << 10, SHORT_TEXTS = 1 << 16, QUEUE = 32 };
 
 typedef struct slot {
     uint32_t hash;
     int32_t code; /* 0 marks a free slot */
 } slot;
 
+/* A text that waits to be numbered while its slot is fetched from memory. */
+typedef struct queued {
+    int32_t start, length; /* among the texts, past the known ones */
+    uint32_t hash;
+    int32_t *code; /* where its number goes */
+} queued;
+
 typedef struct dictionary {
     antloci_arena arena;
     slot *slots;
     size_t n_slots;       /* a power of two */
     int32_t *short_codes; /* texts of one or two bytes, such as genotypes, need no hash */
+    queued queue[QUEUE];
+    int n_queued;
+    int32_t next_start; /* where the next cell is copied to */
 } dictionary;
 
 typedef struct scanner {
@@ -24,6 +35,7 @@ typedef struct scanner {
     char separator;
     int32_t line, open_quote;
     unsigned char ends_cell[256], is_padding[256];
+    unsigned char is_separator[256], is_plain[256]; /* plain: no rule of the format applies */
 } scanner;
 
 static uint32_t hash_text(const char *text, int32_t length)
@@ -37,7 +49,7 @@ static uint32_t hash_text(const char *text, int32_t length)
 static int grow(dictionary *known)
 {
     antloci_arena arena = {0};
-    size_t n_slots = known->n_slots ? 4 * known->n_slots : FIRST_SLOTS;
+    size_t n_slots = known->n_slots ? 2 * known->n_slots : FIRST_SLOTS;
     slot *slots = ANTLOCI_TAKE(&arena, slot, n_slots);
     if (!slots)
         return 0;
@@ -50,34 +62,66 @@ static int grow(dictionary *known)
         slots[at] = known->slots[old];
     }
     antloci_arena_free(&known->arena);
-    *known = (dictionary){arena, slots, n_slots, known->short_codes};
+    known->arena = arena;
+    known->slots = slots;
+    known->n_slots = n_slots;
     return 1;
 }
 
-/* Returns the number of the text that lies just past the known ones, and keeps it if it is new. */
-static int32_t number_text(dictionary *known, antloci_cells *cells, int32_t length)
+static int32_t *short_code(const dictionary *known, const char *text, int32_t length)
 {
-    char *text = cells->texts + cells->starts[cells->n_texts];
-    int32_t *code;
-    text[length] = 0;
-    if (length <= 2) {
-        code = known->short_codes + ((unsigned char)text[0] | (unsigned char)text[1] << 8);
-    } else {
-        uint32_t hash = hash_text(text, length);
-        size_t at = hash & (known->n_slots - 1);
-        for (; known->slots[at].code; at = (at + 1) & (known->n_slots - 1)) {
-            slot other = known->slots[at];
-            if (other.hash == hash && !strcmp(cells->texts + cells->starts[other.code], text))
-                break;
+    return known->short_codes +
+           ((unsigned char)text[0] | (length > 1) * (unsigned char)text[1] << 8);
+}
+
+/* Returns where the dictionary has a text's number, which is 0 if the text is new. */
+static int32_t *find_code(dictionary *known, const antloci_cells *cells, const queued *wanted)
+{
+    const char *text = cells->texts + wanted->start;
+    if (wanted->length <= 2)
+        return short_code(known, text, wanted->length);
+    size_t at = wanted->hash & (known->n_slots - 1);
+    for (; known->slots[at].code; at = (at + 1) & (known->n_slots - 1)) {
+        slot other = known->slots[at];
+        if (other.hash == wanted->hash && !strcmp(cells->texts + cells->starts[other.code], text))
+            break;
+    }
+    known->slots[at].hash = wanted->hash;
+    return &known->slots[at].code;
+}
+
+/* Numbers the texts that wait, and keeps the new ones. Returns 0 if memory runs out. */
+static int empty_queue(dictionary *known, antloci_cells *cells)
+{
+    for (int i = 0; i < known->n_queued; i++) {
+        const queued *next = known->queue + i;
+        int32_t *code = find_code(known, cells, next);
+        if (!*code) {
+            *code = cells->n_texts++;
+            int32_t start = cells->starts[*code];
+            if (start != next->start)
+                memmove(cells->texts + start, cells->texts + next->start, (size_t)next->length + 1);
+            cells->starts[cells->n_texts] = start + next->length + 1;
         }
-        known->slots[at].hash = hash;
-        code = &known->slots[at].code;
+        *next->code = *code;
     }
-    if (!*code) {
-        *code = cells->n_texts++;
-        cells->starts[cells->n_texts] = cells->starts[*code] + length + 1;
-    }
-    return *code;
+    known->n_queued = 0;
+    known->next_start = cells->starts[cells->n_texts];
+    return 3 * (size_t)cells->n_texts < 2 * known->n_slots || grow(known);
+}
+
+/* Has `code` set, now or later, to the number of the text that was just copied. */
+static int number_text(dictionary *known, antloci_cells *cells, int32_t length, int32_t *code)
+{
+    char *text = cells->texts + known->next_start;
+    text[length] = 0;
+    if (length <= 2 && (*code = *short_code(known, text, length)))
+        return 1;
+    uint32_t hash = hash_text(text, length);
+    __builtin_prefetch(known->slots + (hash & (known->n_slots - 1)));
+    known->queue[known->n_queued++] = (queued){known->next_start, length, hash, code};
+    known->next_start += length + 1;
+    return known->n_queued < QUEUE || empty_queue(known, cells);
 }
 
 static void skip_padding(scanner *in)
@@ -136,22 +180,40 @@ static int row_goes_on(scanner *in)
     return 0;
 }
 
-static antloci_status read_row(const antloci_context *context, scanner *in, dictionary *known,
-                               antloci_cells *cells)
+/* Reads a run of plain, known cells of `length` bytes with more after them, as genotypes are.
+ * Returns how many. */
+ANTLOCI_INLINE int32_t read_short_cells(scanner *in, const dictionary *known, int32_t length,
+                                        int32_t *codes)
+{
+    const unsigned char *at = (const unsigned char *)in->at, *end = (const unsigned char *)in->end;
+    int32_t count = 0, code;
+    while (end - at > length + 1 && in->is_separator[at[length]] &&
+           (in->is_plain[at[0]] & in->is_plain[at[length - 1]] & in->is_plain[at[length + 1]]) &&
+           (code = *short_code(known, (const char *)at, length))) {
+        codes[count++] = code;
+        at += length + 1;
+    }
+    in->at = (const char *)at;
+    return count;
+}
+
+static antloci_status read_row(scanner *in, dictionary *known, antloci_cells *cells)
 {
     antloci_row row = {.line = in->line};
     int32_t *codes = cells->codes + cells->n_cells;
     do {
-        if (2 * (size_t)cells->n_texts > known->n_slots && !grow(known))
+        int32_t count = read_short_cells(in, known, 1, codes + row.cells);
+        count += read_short_cells(in, known, 2, codes + row.cells + count);
+        row.cells += count;
+        row.filled += count;
+        int32_t length = copy_cell(in, cells->texts + known->next_start);
+        codes[row.cells] = 0;
+        if (length && !number_text(known, cells, length, codes + row.cells))
             return ANTLOCI_NO_MEMORY;
-        int32_t length = copy_cell(in, cells->texts + cells->starts[cells->n_texts]);
-        codes[row.cells++] = length ? number_text(known, cells, length) : 0;
-        if (length) {
-            row.filled++;
-            row.extent = row.cells;
-            if ((cells->n_cells + row.cells) % CELLS_PER_POLL == 0 && antloci_poll(context, -1))
-                return ANTLOCI_CANCELLED;
-        }
+        row.cells++;
+        row.filled += length > 0;
+        if (length || count)
+            row.extent = row.cells - !length;
     } while (row_goes_on(in));
     if (row.filled) {
         cells->rows[cells->n_rows++] = row;
@@ -170,6 +232,10 @@ antloci_status antloci_split_cells(const antloci_context *context, const char *t
     in.ends_cell['\t'] |= separator == ' ';
     in.is_padding[' '] = 1;
     in.is_padding['\t'] = separator != '\t';
+    for (int c = 0; c < 256; c++) {
+        in.is_separator[c] = in.ends_cell[c] && c != '\n' && c != '\r';
+        in.is_plain[c] = !in.ends_cell[c] && !in.is_padding[c] && c != '"' && c != '=';
+    }
 
     cells->n_cells = cells->n_rows = 0;
     cells->n_texts = 1;
@@ -178,10 +244,17 @@ antloci_status antloci_split_cells(const antloci_context *context, const char *t
     cells->starts[1] = 1;
 
     antloci_arena arena = {0};
-    dictionary known = {.short_codes = ANTLOCI_TAKE(&arena, int32_t, SHORT_TEXTS)};
-    antloci_status status = arena.failed ? ANTLOCI_NO_MEMORY : ANTLOCI_OK;
-    while (!status && in.at < in.end)
-        status = read_row(context, &in, &known, cells);
+    dictionary known = {.short_codes = ANTLOCI_TAKE(&arena, int32_t, SHORT_TEXTS), .next_start = 1};
+    antloci_status status = arena.failed || !grow(&known) ? ANTLOCI_NO_MEMORY : ANTLOCI_OK;
+    for (int32_t polled = 0; !status && in.at < in.end;) {
+        status = read_row(&in, &known, cells);
+        if (!status && cells->n_cells - polled >= CELLS_PER_POLL) {
+            polled = cells->n_cells;
+            status = antloci_poll(context, -1) ? ANTLOCI_CANCELLED : ANTLOCI_OK;
+        }
+    }
+    if (!status && !empty_queue(&known, cells))
+        status = ANTLOCI_NO_MEMORY;
     cells->open_quote = in.open_quote;
     antloci_arena_free(&known.arena);
     antloci_arena_free(&arena);

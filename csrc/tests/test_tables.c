@@ -68,6 +68,10 @@ int main(void)
     check_cells("a, b ,\r\n,,\n\"c,\"\"d\"\"\",=\"07\"", ',', "a|b|/c,\"d\"|07/");
     check_cells("  a \t b  \r\"c d\" e", ' ', "a|b/c d|e/");
     check_cells("\ta b\t\n", '\t', "|a b|/");
+    /* More cells than wait to be numbered at once, so that the later ones are known. */
+    check_cells(
+        "a,bc,a,a,a,a,a,a,a,a,a,a,a,a,a,a,a,a,a,a,a,a,a,a,a,a,a,a,a,a,a,a\na,bc,bc,a,,\na,a ,a",
+        ',', "a|bc|a|a|a|a|a|a|a|a|a|a|a|a|a|a|a|a|a|a|a|a|a|a|a|a|a|a|a|a|a|a/a|bc|bc|a||/a|a|a/");
     check_every_short_text();
     check_survives_failed_allocations(split_many_texts);
     return 0;

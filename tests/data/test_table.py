@@ -149,7 +149,16 @@ def test_numbers_are_read_with_either_decimal_mark(read, text, expected):
     np.testing.assert_array_equal(table.numbers().ravel(), expected)
 
 
-@given(st.lists(st.floats(allow_nan=False, allow_infinity=False), min_size=1, max_size=30))
+SHORT_DECIMALS = st.builds(
+    lambda n, k: n / 10**k, st.integers(-(10**14), 10**14), st.integers(0, 14)
+)
+
+
+@given(
+    st.lists(
+        st.floats(allow_nan=False, allow_infinity=False) | SHORT_DECIMALS, min_size=1, max_size=30
+    )
+)
 def test_floats_keep_every_bit(tmp_path_factory, numbers):
     path = tmp_path_factory.getbasetemp() / "floats.csv"
     path.write_text("id,x\n" + "".join(f"s{row},{x!r}\n" for row, x in enumerate(numbers)))

@@ -1,7 +1,7 @@
 """The cells of text tables, and the numbers in them."""
 
 from libc.math cimport NAN, isfinite
-from libc.stdint cimport int32_t, uint8_t
+from libc.stdint cimport int32_t, int64_t, uint8_t
 
 from antloci._kernels.base cimport Context, antloci_context, antloci_status
 
@@ -45,8 +45,11 @@ def split_cells(Context context, bytes text, str separator):
     cdef const char *characters = text
     cdef int32_t size = len(text)
     cdef char mark = ord(separator)
-    line_ends = text.count(b"\n") + text.count(b"\r")
-    most = size // 2 + 1 if separator == " " else text.count(mark) + line_ends + 1
+    cdef int32_t at, line_ends = 0, marks = 0
+    for at in range(size):
+        line_ends += (characters[at] == b"\n") | (characters[at] == b"\r")
+        marks += characters[at] == mark
+    most = size // 2 + 1 if separator == " " else marks + line_ends + 1
     codes, starts = np.empty(most, np.int32), np.empty(most + 2, np.int32)
     rows, texts = np.empty((line_ends + 1, 4), np.int32), np.empty(len(text) + 2, np.uint8)
     cdef int32_t[::1] code_view = codes, start_view = starts
@@ -66,6 +69,47 @@ def split_cells(Context context, bytes text, str separator):
         starts[:cells.n_texts + 1].copy(),
         cells.open_quote,
     )
+
+
+def used_texts(const int32_t[:, :] codes, Py_ssize_t n_texts):
+    """Return whether each text, of which the codes are the numbers, occurs."""
+    used = np.zeros(n_texts, np.uint8)
+    cdef uint8_t[::1] view = used
+    cdef Py_ssize_t row, column
+    for row in range(codes.shape[0]):
+        for column in range(codes.shape[1]):
+            view[codes[row, column]] = 1
+    return used.view(bool)
+
+
+def look_up(const int32_t[:, :] codes, const uint8_t[::1] values):
+    """Return ``values[codes]``, without the 64-bit copy of the codes that numpy would make."""
+    found = np.empty((codes.shape[0], codes.shape[1]), np.uint8)
+    cdef uint8_t[:, ::1] view = found
+    cdef Py_ssize_t row, column
+    for row in range(codes.shape[0]):
+        for column in range(codes.shape[1]):
+            view[row, column] = values[codes[row, column]]
+    return found
+
+
+cdef double short_decimal(const char *text, int length) noexcept:
+    """Return up to 15 digits and a point as a number, or else NaN.
+
+    The digits and the power of ten are both exact, so their quotient is correctly rounded.
+    """
+    cdef int64_t digits = 0, scale = 1, step = 1
+    cdef int at
+    if length > 15:
+        return NAN
+    for at in range(length):
+        if text[at] == b".":
+            step = 10
+        elif b"0" <= text[at] <= b"9":
+            digits, scale = 10 * digits + text[at] - ord("0"), scale * step
+        else:
+            return NAN
+    return <double>digits / <double>scale
 
 
 cdef Spelling parse_number(const char *text, int length, double *number) except *:
@@ -88,9 +132,13 @@ cdef Spelling parse_number(const char *text, int length, double *number) except 
     if is_grouped or marks > 1:
         return GROUPED
     plain[length] = 0
-    cdef double value = PyOS_string_to_double(plain, &end, NULL)
-    if end != plain + length or not isfinite(value):
-        return OTHER
+    cdef double value = NAN if has_exponent else short_decimal(plain + first, length - first)
+    if isfinite(value):
+        value = -value if text[0] == b"-" else value
+    else:
+        value = PyOS_string_to_double(plain, &end, NULL)
+        if end != plain + length or not isfinite(value):
+            return OTHER
     number[0] = value
     if not marks:
         return OTHER

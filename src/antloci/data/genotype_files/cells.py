@@ -6,6 +6,7 @@ import re
 import numpy as np
 import pandas as pd
 
+from antloci._kernels.tables import look_up
 from antloci.core.errors import InputError, counted, listing
 from antloci.core.types import BoolArray
 from antloci.data.genotypes import Genotypes, pack
@@ -43,10 +44,10 @@ def _spelled(texts: Texts, shorthand: dict[str, Alleles]) -> list[Alleles | None
 
 
 def _are_numbered_names(texts: Texts) -> BoolArray:
-    """Mark texts of three or more bytes that end in two digits, as most ids do and no call does."""
-    letters, ends = np.frombuffer(texts.joined, np.uint8), texts.starts[1:] - 1
-    is_digit = np.isin(letters[np.maximum(0, [ends - 1, ends - 2])], list(b"0123456789"))
-    return np.asarray(is_digit.all(axis=0) & (np.diff(texts.starts) > 3))
+    """Mark texts of three or more bytes with two digits in a row, as ids have and calls do not."""
+    is_digit = np.frombuffer(texts.joined + b"\0", np.uint8) - np.uint8(ord("0")) < 10
+    has_pair = np.logical_or.reduceat(is_digit[:-1] & is_digit[1:], texts.starts[:-1])
+    return np.asarray(has_pair & (np.diff(texts.starts) > 3))
 
 
 def _kinds(texts: Texts, shorthand: dict[str, Alleles]) -> np.ndarray:
@@ -81,14 +82,14 @@ def genotype_texts(table: Table) -> BoolArray:
 def holds_calls(table: Table, axis: int) -> BoolArray:
     """For each column (axis 0) or row (axis 1), whether any cell is a call that is not missing."""
     kinds = _kinds(table.texts, _shorthand(table))
-    return np.asarray(((kinds < CODE) | (kinds == LETTERS))[table.codes].any(axis=axis))
+    return np.asarray(table.look_up((kinds < CODE) | (kinds == LETTERS)).any(axis=axis))
 
 
 def column_contents(table: Table) -> Contents:
     kinds = _kinds(table.texts, _shorthand(table))
     counts = np.zeros((EMPTY, table.shape[1]), np.int64)
     for run in runs(len(table.codes), table.shape[1], CALLS_PER_BLOCK // 16):
-        cells = kinds.take(table.codes[run])
+        cells = look_up(table.codes[run], kinds.view(np.uint8))
         for kind in range(EMPTY):
             if (found := cells == kind).any():
                 counts[kind] += found.view(np.uint8).sum(axis=0, dtype=np.uint32)
@@ -99,25 +100,25 @@ def call_cells(cells: Table, snps: pd.DataFrame, samples: pd.DataFrame) -> Genot
     """Turn samples x SNPs of cells into genotypes, or name the first cell that is none."""
     shorthand = _shorthand(cells)
     kinds = _kinds(cells.texts, shorthand)
-    used = np.zeros(len(kinds), bool)
-    for run in runs(len(cells.codes), cells.shape[1], CALLS_PER_BLOCK // 16):
-        used[cells.codes[run]] = True
+    used = cells.used()
     for kind, complaint in (
         (OTHER, NO_GENOTYPE),
         (FRACTION, f"is a fractional dosage. {DOSAGE_CURE}"),
     ):
         if (used & (kinds == kind)).any():
-            cells.refuse((kinds == kind)[cells.codes], complaint)
+            cells.refuse(cells.look_up(kinds == kind), complaint)
     if not (used & (kinds == LETTERS)).any():
         return _from_numbers(cells, kinds, used, snps, samples)
 
     if (is_number := used & np.isin(kinds, (1, 2))).any():
-        has_letters = np.asarray((kinds == LETTERS)[cells.codes].any(axis=0))
-        cells.refuse(is_number[cells.codes] & has_letters, "is a number among letters. Correct it.")
+        has_letters = np.asarray(cells.look_up(kinds == LETTERS).any(axis=0))
+        cells.refuse(
+            cells.look_up(is_number) & has_letters, "is a number among letters. Correct it."
+        )
         return _from_both(cells, has_letters, snps, samples)
     spelled = zip(_spelled(cells.texts, shorthand), used, strict=True)
     numbers, names = allele_numbers([pair if is_used else None for pair, is_used in spelled])
-    first = numbers[:, 0][cells.codes]
+    first = cells.look_up(numbers[:, 0])
     are_single = all(
         len(text) == 1 for text in cells.texts.at(np.flatnonzero(used & (kinds == LETTERS)))
     )
@@ -125,7 +126,7 @@ def call_cells(cells: Table, snps: pd.DataFrame, samples: pd.DataFrame) -> Genot
         return from_alleles(
             first[:, 0::2], first[:, 1::2], names, snps[::2].set_axis(stems), samples
         )
-    return from_alleles(first, numbers[:, 1][cells.codes], names, snps, samples)
+    return from_alleles(first, cells.look_up(numbers[:, 1]), names, snps, samples)
 
 
 def _from_both(
@@ -162,14 +163,12 @@ def _from_numbers(
     numbers = cells.texts.numbers
     call_of = np.where(kinds <= 2, kinds, -1).astype(np.int8)
     codes = sorted({int(number) for number in numbers[used & (kinds == CODE)]})
-    if codes == [-1] and 2 not in numbers[used] and (numbers == -1)[cells.codes].mean() > 0.1:
+    if codes == [-1] and 2 not in numbers[used] and cells.look_up(numbers == -1).mean() > 0.1:
         log.warning("%s has no 2 and many -1, so read -1, 0 and 1 as 0, 1 and 2.", cells.path.name)
         call_of = np.where(kinds <= CODE, np.nan_to_num(numbers) + 1, -1).astype(np.int8)
     elif codes:
         log.info("Took %s for a missing call.", listing(codes))
-    blocks = runs(len(snps), len(samples), CALLS_PER_BLOCK // 8)
-    packed = np.concatenate([pack(call_of.take(cells.codes[:, run]).T) for run in blocks])
-    return Genotypes(packed, complete_snps(snps), samples)
+    return Genotypes(pack(cells.look_up(call_of).T), complete_snps(snps), samples)
 
 
 def string_calls(table: Table) -> Genotypes | None:

@@ -176,23 +176,23 @@ def _alleles(table: Table, start: int, count: int, of: str) -> tuple[IntArray, I
     if cells.shape[1] == count:
         digits = {a + b: (a, b) for a in "1234" for b in "1234"}
         spelled = spelled_alleles(texts, digits)
-        cells.refuse(np.array([pair is None for pair in spelled])[cells.codes], "is no genotype.")
+        cells.refuse(cells.look_up(np.array([pair is None for pair in spelled])), "is no genotype.")
         numbers, names = allele_numbers(spelled)
-        return numbers[:, 0][cells.codes], numbers[:, 1][cells.codes], names
+        return cells.look_up(numbers[:, 0]), cells.look_up(numbers[:, 1]), names
     if cells.shape[1] != 2 * count:
         raise InputError(
             f"{table.path} has {counted(table.shape[1], 'column')}, but {start} and two for each "
             f"of the {count:,} {of} make {start + 2 * count:,}. Check that they belong together."
         )
-    used = np.zeros(len(texts), bool)
-    used[cells.codes] = True
+    used = cells.used()
     # With --recode 01, 0 is an allele and 9 is missing. Otherwise a 0 comes only beside another.
     absent = {*NO_ALLELE, "NA", "-9", "9"}
     if {text for text, use in zip(texts, used, strict=True) if use} - absent == {"1"}:
-        is_zero = (table.values == "0")[cells.codes]
+        is_zero = cells.look_up(table.values == "0")
         absent -= {"0"} if (is_zero[:, 0::2] != is_zero[:, 1::2]).any() else set()
     used &= np.array([text not in absent for text in texts])
     numbers, names = allele_numbers(
         [(text if use else "", "") for text, use in zip(texts, used, strict=True)]
     )
-    return numbers[:, 0][cells.codes[:, 0::2]], numbers[:, 0][cells.codes[:, 1::2]], names
+    first, second = (cells.take(columns=slice(n, None, 2)).look_up(numbers[:, 0]) for n in (0, 1))
+    return first, second, names

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from antloci._kernels.tables import look_up, used_texts
 from antloci.core.errors import InputError, suggestion
 from antloci.core.types import AnyArray, BoolArray, FloatArray, IntArray
 from antloci.data.table.cells import Texts
@@ -153,17 +154,29 @@ class Table:
     def missing(self, rows: Selection = ALL, columns: Selection = ALL) -> BoolArray:
         return np.asarray(self.texts.missing[self.codes[rows][..., columns]])
 
+    def used(self) -> BoolArray:
+        """For each text, whether any cell holds it."""
+        return used_texts(self.codes.T if self.transposed else self.codes, len(self.texts))
+
+    def look_up(self, values: AnyArray) -> AnyArray:
+        """Return for every cell the value of its text, given one for each text."""
+        if values.itemsize > 1 or len(values) != len(self.texts):
+            return np.asarray(values[self.codes])
+        small = np.ascontiguousarray(values).view(np.uint8)
+        if self.transposed:
+            return look_up(self.codes.T, small).view(values.dtype).T
+        return look_up(self.codes, small).view(values.dtype)
+
     def recode(self, code: Callable[[str], Any], dtype: type = np.int8) -> AnyArray:
         """Return ``code(text)`` for every cell, calling it once for each text that occurs."""
-        used = np.zeros(len(self.texts), bool)
-        used[self.codes] = True
+        used = self.used()
         coded: AnyArray = np.zeros(len(self.texts), dtype)
         coded[used] = [code(text) for text in self.texts.at(np.flatnonzero(used))]
-        return np.asarray(coded[self.codes])
+        return self.look_up(coded)
 
     def is_numeric(self) -> BoolArray:
         """For each cell, whether it is a number or missing."""
-        return np.asarray(self.texts.numeric[self.codes])
+        return self.look_up(self.texts.numeric)
 
     def numbers(self) -> FloatArray:
         """Return every cell as a number, NaN where missing; other text is an error."""
@@ -172,7 +185,7 @@ class Table:
         )
         if self.texts.doubtful.any():
             self.refuse(
-                self.texts.doubtful[self.codes],
+                self.look_up(self.texts.doubtful),
                 "may have a decimal mark or a thousands mark, and the file does not show which. "
                 "Save it with commas between cells, decimal points and no thousands marks.",
             )
