@@ -2,6 +2,7 @@ import gzip
 import json
 import logging
 import pickle
+import resource
 import zipfile
 
 import numpy as np
@@ -155,6 +156,20 @@ def test_written_text_never_becomes_a_formula(tmp_path):
     assert_same(read_cross(tmp_path / "cross.csv"), cross)
 
 
+def test_a_write_that_fails_keeps_the_earlier_file(tmp_path):
+    path = tmp_path / "cross.csv"
+    path.write_text("earlier")
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    cross = simulated()
+    resource.setrlimit(resource.RLIMIT_FSIZE, (500, limits[1]))
+    try:
+        with pytest.raises(OSError, match="too large"):
+            cross.to_csv(path)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["earlier"]
+
+
 def test_markers_are_sorted_within_chromosomes_that_keep_their_order(write):
     rows = [["y", "a", "b", "c", "d", "a"], ["", "un", "2a", "un", "2a", "2a"], ["", 9, 5, 1, 5, 2]]
     cross = read_cross(write([*rows, [1, *"AHHAA"], ["-", *"HAAHH"]]))
@@ -241,11 +256,20 @@ def test_rqtl2_control_files(tmp_path, form):
             for file in files:
                 archive.write(file, f"data/{file.name}")
     assert_same(read_cross(path), cross)
+    if form != "zip":
+        pd.DataFrame(covariates)[["gender", "way", "way"]].to_csv(tmp_path / "covar.csv")
+        with pytest.raises(InputError, match="'way', which is not one covariate"):
+            read_cross(path)
 
 
 @pytest.mark.parametrize(
     ("text", "message"),
-    [("crosstype: do", "not supported"), ("[", "not a valid"), ("crosstype: f2", "no geno")],
+    [
+        ("crosstype: do", "not supported"),
+        ("[", "not a valid"),
+        ("crosstype: f2", "no geno"),
+        ("a: &a [x, x]\nb: &b [*a, *a]\ngeno: [*b, *b]", "plain names"),
+    ],
 )
 def test_bad_control_files(tmp_path, text, message):
     (tmp_path / "cross.yaml").write_text(text)
@@ -283,6 +307,19 @@ def test_summary_finds_distortion_and_selective_genotyping():
     summary = pickle.loads(pickle.dumps(cross)).summary()
     assert summary.selected_on == ("trait",)
     np.testing.assert_array_equal(summary.individuals["stratum"], ~middle)
+
+
+def test_masked_calls_are_missing():
+    cross = simulated()
+    masked = Cross("f2", np.ma.masked_equal(cross.calls, 2), cross.map)
+    np.testing.assert_array_equal(masked.calls, np.where(cross.calls == 2, -1, cross.calls))
+
+
+def test_junk_arguments(refuses_junk, tmp_path):
+    cross = simulated(x=True)
+    refuses_junk(Cross, "f2", cross.calls, cross.map, cross.phenotypes, then=repr)
+    refuses_junk(cross.to_csv, tmp_path / "cross.csv")
+    refuses_junk(read_cross, tmp_path / "cross.csv")
 
 
 CELLS = st.sampled_from(["", "-", "A", "H", "B", "X", "1", "0", "2.5", "id", "sex", "not AA", '"'])

@@ -182,6 +182,22 @@ def test_a_table_may_have_a_row_for_each_call(read, cells):
     np.testing.assert_array_equal(read([["id", "SNP", "genotype"], *rows]).calls, STUDY.calls)
 
 
+def test_a_rare_minus_one_is_a_homozygote_only_where_the_counts_show_it(read):
+    random = np.random.default_rng(2)
+    calls = random.binomial(2, np.linspace(0.6, 0.95, 9), (200, 9))
+    assert (calls == 0).mean() < 0.1
+    np.testing.assert_array_equal(read(table((calls - 1).tolist())).calls, calls)
+    for share in (0.05, 0.5):  # of ones: rare SNPs, and a backcross
+        calls = np.where(random.random((200, 9)) < 0.08, -1, random.random((200, 9)) < share)
+        np.testing.assert_array_equal(read(table(calls.tolist())).calls, calls)
+
+
+def test_snp_names_may_stand_last_in_their_rows(read):
+    genotypes = read([[*STUDY.ids, ""], *beside(turned(STUDY.numbers()), STUDY.snps)])
+    np.testing.assert_array_equal(genotypes.calls, STUDY.calls)
+    assert genotypes.snps.index.tolist() == STUDY.snps
+
+
 def test_a_bare_matrix_has_no_ids(read):
     np.testing.assert_array_equal(read(STUDY.numbers(), " ").calls, STUDY.calls)
 

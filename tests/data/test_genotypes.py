@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
-from antloci import Genotypes, InputError
+from antloci import Genotypes, InputError, read_genotypes
 from antloci.data.genotypes import as_genotypes
 from tests.oracles.genotype_files import panel
 
@@ -128,3 +128,16 @@ def test_frames_and_arrays_of_any_dtype_give_the_same_calls(convert):
 def test_what_is_not_genotypes_is_refused(data, message):
     with pytest.raises(InputError, match=message):
         as_genotypes(data)
+
+
+def test_junk_arguments(refuses_junk, tmp_path):
+    genotypes = Genotypes.from_calls([[0, 1], [2, -1]])
+    refuses_junk(Genotypes, genotypes.packed, genotypes.snps, genotypes.samples)
+    refuses_junk(Genotypes.from_calls, genotypes.calls)
+    refuses_junk(Genotypes.from_haplotypes, [[[0, 1]], [[1, 1]]])
+    refuses_junk(genotypes.block, [0])
+    for method in (genotypes.counts, genotypes.take, genotypes.filter):
+        refuses_junk(method)
+    refuses_junk(genotypes.write_bed, tmp_path / "study")
+    (tmp_path / "study.csv").write_text("id,rs1\na,AG\nb,GG\n")
+    refuses_junk(read_genotypes, tmp_path / "study.csv")

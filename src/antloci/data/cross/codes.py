@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from numbers import Integral
 
 import numpy as np
 
@@ -125,7 +126,9 @@ def _given(genotypes: Codes) -> Coding:
         calls = {_key(str(code)): call for call, code in enumerate(genotypes)}
     else:
         raise InputError(f"genotypes cannot be {genotypes!r}. {CURE}")
-    if not set(calls.values()) <= set(range(MISSING, len(MEANINGS))):
+    if not all(
+        isinstance(call, Integral) and MISSING <= int(call) <= NOT_AA for call in calls.values()
+    ):
         raise InputError(f"genotypes cannot be {genotypes!r}. {CURE}")
     return Coding(calls, named=len(calls) > 2)
 

@@ -15,6 +15,8 @@ from antloci.core.types import FilePath, IntArray
 from antloci.data.cross.genetic_map import chromosome_spans, find_x, sorted_map
 from antloci.data.cross.kinds import MISSING, NOT_AA, CrossKind, cross_kind
 from antloci.data.cross.x_chromosome import settle_x
+from antloci.data.genotypes.calls import number_array, whole_calls
+from antloci.data.table.files import as_path
 
 if TYPE_CHECKING:
     from antloci.data.cross.summary import CrossSummary
@@ -75,8 +77,12 @@ class Cross:
         if not isinstance(phenotypes, pd.DataFrame) or len(phenotypes) != len(self.calls):
             raise InputError(f"phenotypes must be a DataFrame of {len(self.calls):,} rows.")
         self.phenotypes = phenotypes
-        self.alleles = alleles
-        self.sources = tuple(sources)
+        if not isinstance(alleles, tuple | list | str) or len(alleles) != 2:
+            raise InputError(f"alleles must name the two parents, and cannot be {alleles!r:.60}.")
+        self.alleles = str(alleles[0]), str(alleles[1])
+        if not isinstance(sources, tuple | list):
+            raise InputError("sources must be a list of files.")
+        self.sources = tuple(as_path(source) for source in sources)
         self.chromosomes = chromosome_spans(self.map)
         self.x_chromosome = find_x(list(self.chromosomes)) if self.design.has_x else None
         self.x_groups: IntArray = np.zeros(len(self.calls), np.int8)
@@ -116,7 +122,7 @@ class Cross:
         """Write the cross in R/qtl's csv format, with the codes A, H, B, D and C."""
         from antloci.data.cross.rqtl import write_rqtl
 
-        write_rqtl(self, Path(path))
+        write_rqtl(self, as_path(path))
 
     def _drop_impossible_calls(self) -> None:
         impossible = 0
@@ -135,21 +141,12 @@ class Cross:
 
 
 def _checked_calls(calls: object, markers: int) -> IntArray:
-    try:
-        array = np.asarray(calls)
-        if array.dtype.kind not in "iu":
-            array = np.nan_to_num(array.astype(np.float64, casting="same_kind"), nan=MISSING)
-    except (TypeError, ValueError):
-        raise InputError("calls must be a matrix of numbers.") from None
+    array = number_array("calls", calls)
     if array.ndim != 2 or array.shape[1] != markers or not len(array):
         raise InputError(
             f"calls must have a row for each individual and {counted(markers, 'column')}, as the "
             f"map has markers, not the shape {array.shape}."
         )
-    if (
-        array.min() < MISSING
-        or array.max() > NOT_AA
-        or (array.dtype.kind == "f" and (array % 1).any())
-    ):
+    if (whole := whole_calls(array, NOT_AA)) is None:
         raise InputError("calls must be 0 (AA), 1 (AB), 2 (BB), 3 (not BB), 4 (not AA) or -1.")
-    return array.astype(np.int8, copy=False)
+    return whole

@@ -45,7 +45,7 @@ def join_phenotypes(genotyped: pd.DataFrame, others: Sequence[Table]) -> pd.Data
     return genotyped
 
 
-def assemble(
+def decoded_cross(
     cells: Table,
     genetic_map: pd.DataFrame,
     phenotypes: pd.DataFrame,

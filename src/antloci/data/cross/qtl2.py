@@ -15,14 +15,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from antloci.core.checks import check_memory
 from antloci.core.errors import InputError, counted, listing
 from antloci.data.cross.codes import Codes
 from antloci.data.cross.cross import Cross
 from antloci.data.cross.kinds import KINDS, MISSING, RQTL_NAMES
-from antloci.data.cross.parts import assemble, by_id, join_phenotypes
+from antloci.data.cross.parts import by_id, decoded_cross, join_phenotypes
 from antloci.data.table import MISSING as MISSING_TEXTS
 from antloci.data.table import Table, parse_table, read_table, read_text
+from antloci.data.table.files import check_size
 
 log = logging.getLogger(__name__)
 
@@ -39,11 +39,24 @@ class Control:
 
     def texts(self, key: str) -> list[str]:
         value = self.fields.get(key, [])
-        return [str(item) for item in (value if isinstance(value, list) else [value]) if item]
+        return [
+            self._text(key, item)
+            for item in (value if isinstance(value, list) else [value])
+            if item
+        ]
 
     def mapping(self, key: str) -> dict[str, str]:
         value = self.fields.get(key)
-        return {str(k): str(v) for k, v in value.items()} if isinstance(value, dict) else {}
+        pairs = value.items() if isinstance(value, dict) else ()
+        return {name: self._text(key, item) for name, item in pairs}
+
+    def _text(self, key: str, item: object) -> str:
+        # YAML's aliases let a few lines nest more lists than could ever be spelled out.
+        if isinstance(item, list) and len(item) == 1:
+            item = item[0]
+        if isinstance(item, list | dict) or "\0" in str(item):
+            raise InputError(f"{self.path}: {key} must hold plain names or codes.")
+        return str(item)
 
     def table(self, name: str, transposed: bool = False) -> Table:
         self.opened.append(self.path.parent / name)
@@ -58,7 +71,7 @@ class Control:
     def tables(self, key: str, *, required: bool = False) -> list[Table]:
         if required and not self.texts(key):
             raise InputError(f"{self.path} names no {key} file, which interval mapping needs.")
-        transposed = str(self.fields.get(f"{key}_transposed")).lower() in ("true", "yes")
+        transposed = "".join(self.texts(f"{key}_transposed")).lower() in ("true", "yes")
         return [self.table(name, transposed) for name in self.texts(key)]
 
 
@@ -87,14 +100,16 @@ def read_qtl2(path: Path, kind: str | None, genotypes: Codes | None) -> Cross:
     phenotypes = join_phenotypes(pd.DataFrame(index=ids), others)
     for key, column in (("sex", "sex"), ("cross_info", "pgm")):
         if (values := _coded_column(control, key, phenotypes)) is not None:
-            phenotypes[column] = values
+            # The X chromosome goes by the first column of this name, in any case.
+            first = next((name for name in phenotypes if name.lower() == column), column)
+            phenotypes[first] = phenotypes[column] = values
     alleles = control.texts("alleles")
-    return assemble(
+    return decoded_cross(
         cells,
         genetic_map.loc[list(cells.header)],
         phenotypes,
-        kind or named or None,
-        genotypes or _genotype_codes(control),
+        (named or None) if kind is None else kind,
+        _genotype_codes(control) if genotypes is None else genotypes,
         [path, *control.opened],
         (alleles[0], alleles[1]) if len(alleles) == 2 else None,
     )
@@ -105,11 +120,7 @@ def read_qtl2_zip(path: Path, kind: str | None, genotypes: Codes | None) -> Cros
     with tempfile.TemporaryDirectory() as folder:
         try:
             with zipfile.ZipFile(path) as archive:
-                check_memory(
-                    f"Unpacking {path}",
-                    sum(member.file_size for member in archive.infolist()),
-                    "Use fewer markers.",
-                )
+                check_size(path, sum(member.file_size for member in archive.infolist()))
                 archive.extractall(folder)
         except (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
             raise InputError(f"Cannot read {path}: {error}.") from None
@@ -183,15 +194,16 @@ def _read_map(control: Control) -> pd.DataFrame:
 def _coded_column(control: Control, key: str, phenotypes: pd.DataFrame) -> pd.Series | None:
     """Return the sex or the cross direction, from a covariate or a file, with its codes undone."""
     codes = control.mapping(key)
-    file = codes.pop("file", None) if codes else next(iter(control.texts(key)), None)
+    is_mapping = isinstance(control.fields.get(key), dict)
+    file = codes.pop("file", None) if is_mapping else next(iter(control.texts(key)), None)
     if file:
         frame = by_id(control.table(file), 0).reindex(phenotypes.index)
         if not frame.shape[1]:
             raise InputError(f"{file} needs a column of ids and one of {key}.")
         values = frame.iloc[:, 0]
     elif name := codes.pop("covar", None):
-        if name not in phenotypes:
-            raise InputError(f"{control.path}: {key} names {name!r}, which is not a covariate.")
+        if list(phenotypes).count(name) != 1:
+            raise InputError(f"{control.path}: {key} names {name!r}, which is not one covariate.")
         values = phenotypes[name]
     else:
         return None

@@ -13,8 +13,9 @@ from antloci.core.text import never_a_formula
 from antloci.core.types import BoolArray
 from antloci.data.cross.codes import Codes
 from antloci.data.cross.cross import Cross
-from antloci.data.cross.parts import assemble, by_id, join_phenotypes
+from antloci.data.cross.parts import by_id, decoded_cross, join_phenotypes
 from antloci.data.table import Table, header_key, read_table
+from antloci.data.table.drafts import drafts
 from antloci.data.table.names import SAMPLE_ID_NAMES
 
 log = logging.getLogger(__name__)
@@ -57,7 +58,7 @@ def read_rqtl(
         frame, sources = by_id(traits, traits.find(*SAMPLE_ID_NAMES) or 0), [path, phenotypes]
         frame = join_phenotypes(frame, [_phenotype_file(phenotypes, traits.header[0], frame.index)])
     cells = body.take(columns=markers)
-    return assemble(cells, genetic_map, frame, kind, genotypes, sources)
+    return decoded_cross(cells, genetic_map, frame, kind, genotypes, sources)
 
 
 def _upright(table: Table) -> Table:
@@ -129,5 +130,5 @@ def write_rqtl(cross: Cross, path: Path) -> None:
     letters = np.array(list("AHBDC-"), object)[cross.calls]
     traits = traits.map(lambda value: never_a_formula(value) if isinstance(value, str) else value)
     cells = np.hstack([traits.astype(object).where(traits.notna(), "-").to_numpy(), letters])
-    with path.open("w", encoding="utf-8", newline="") as file:
+    with drafts(path) as [draft], draft.open("w", encoding="utf-8", newline="") as file:
         csv.writer(file, lineterminator="\n").writerows([*heading, *cells.tolist()])

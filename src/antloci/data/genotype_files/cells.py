@@ -163,12 +163,27 @@ def _from_numbers(
     numbers = cells.texts.numbers
     call_of = np.where(kinds <= 2, kinds, -1).astype(np.int8)
     codes = sorted({int(number) for number in numbers[used & (kinds == CODE)]})
-    if codes == [-1] and 2 not in numbers[used] and cells.look_up(numbers == -1).mean() > 0.1:
-        log.warning("%s has no 2 and many -1, so read -1, 0 and 1 as 0, 1 and 2.", cells.path.name)
+    if codes == [-1] and 2 not in numbers[used] and _is_centred(cells):
+        log.warning(
+            "Read the -1, 0 and 1 of %s as 0, 1 and 2, as their counts suggest.", cells.path.name
+        )
         call_of = np.where(kinds <= CODE, np.nan_to_num(numbers) + 1, -1).astype(np.int8)
     elif codes:
         log.info("Took %s for a missing call.", listing(codes))
     return Genotypes(pack(cells.look_up(call_of).T), complete_snps(snps), samples)
+
+
+def _is_centred(cells: Table) -> bool:
+    """Whether -1, beside only 0 and 1, is a homozygote, and not a missing call."""
+    low, middle, high = (cells.look_up(cells.texts.numbers == n).sum(axis=0) for n in (-1, 0, 1))
+    total = low + middle + high
+    if low.sum() > min(0.1 * cells.codes.size, middle.sum()):
+        return True
+    # Calls fail at much the same rate everywhere; homozygotes follow Hardy and Weinberg.
+    if_missing = total * low.sum() / total.sum()
+    if_homozygous = (2 * low + middle) ** 2 / np.maximum(1, 4 * total)
+    misfit, other = (((low - mean) ** 2 / (mean + 1)).sum() for mean in (if_homozygous, if_missing))
+    return bool(2 * misfit + 10 < other)
 
 
 def string_calls(table: Table) -> Genotypes | None:

@@ -154,11 +154,17 @@ def _are_markers(names: Sequence[str] | AnyArray | pd.Index) -> bool:
     return 2 * sum(pattern.match(name) is not None for name in some) > len(some)
 
 
+def _marker_column(table: Table) -> int | None:
+    """Return the column at either side that holds names such as rs7."""
+    sides = (0, table.shape[1] - 1)
+    return next((at for at in sides if _are_markers(table.text(slice(1000), at))), None)
+
+
 def _has_snps_in_rows(table: Table) -> bool:
     if _are_markers(table.header[1:]):
         return False
     is_mapped = len(map_columns(table, "chromosome", "position")) == 2
-    if is_mapped or table.find(*SNP_ID_NAMES) in (0, 1) or _are_markers(table.text(columns=0)):
+    if is_mapped or table.find(*SNP_ID_NAMES) in (0, 1) or _marker_column(table) is not None:
         return True
     # A row named status, and no such column, shows it too.
     return header_key(table.texts.one(table.codes[0, 0])) == "status" or (
@@ -174,7 +180,9 @@ def _turned(table: Table) -> tuple[Table, pd.DataFrame, pd.Index]:
     if "position" in columns and _is_fractional(table.take(columns=[columns["position"]])):
         log.info("The positions in %s are not whole, so took them for cM.", table.path.name)
         columns.setdefault("centimorgans", columns.pop("position"))
-    name_column = table.find(*SNP_ID_NAMES, "name", "id") or 0
+    name_column = table.find(*SNP_ID_NAMES, "name", "id")
+    if name_column is None:
+        name_column = _marker_column(table) or 0
     snps = snp_map(table, columns, name_column)
     described.add(name_column)
     cells = table.take(columns=[n for n in range(table.shape[1]) if n not in described])

@@ -1,7 +1,6 @@
 """Write PLINK's bed, bim and fam files."""
 
 import csv
-import tempfile
 from pathlib import Path
 
 import numpy as np
@@ -15,28 +14,26 @@ from antloci.data.genotypes.snps import complete_snps
 from antloci.data.samples import as_status
 from antloci.data.samples.sex import recorded_sex
 from antloci.data.samples.status import PLINK_MISSING
+from antloci.data.table.drafts import drafts
+from antloci.data.table.files import as_path
 
 
 def write_bed(genotypes: Genotypes, path: FilePath) -> Path:
     """Write the three files whole, or none of them."""
-    bed, bim, fam = fileset(Path(path), ".bed", ".bim", ".fam")
+    bed, bim, fam = fileset(as_path(path), ".bed", ".bim", ".fam")
     if bed.resolve() in (source.resolve() for source in genotypes.sources):
         raise InputError(f"{bed} is the file that these genotypes came from. Choose another name.")
-    tables = {bim.name: _bim(genotypes.snps), fam.name: _fam(genotypes.samples)}
-    for table in tables.values():
+    tables = _bim(genotypes.snps), _fam(genotypes.samples)
+    for table in tables:
         texts = table.select_dtypes(exclude="number").to_numpy().ravel()
         if wrong := [repr(text) for text in set(texts) if len(text.split()) != 1]:
             raise InputError(f"A PLINK file cannot hold an empty id or a space: {listing(wrong)}.")
-    with tempfile.TemporaryDirectory(prefix=".unfinished-", dir=bed.parent) as folder:
-        for name, table in tables.items():
-            table.to_csv(
-                Path(folder, name), sep="\t", header=False, index=False, quoting=csv.QUOTE_NONE
-            )
-        with Path(folder, bed.name).open("wb") as file:
+    with drafts(bim, fam, bed) as (*table_drafts, bed_draft):
+        for table, draft in zip(tables, table_drafts, strict=True):
+            table.to_csv(draft, sep="\t", header=False, index=False, quoting=csv.QUOTE_NONE)
+        with bed_draft.open("wb") as file:
             file.write(BED_MAGIC)
             file.write(genotypes.packed.data)
-        for target in (bim, fam, bed):
-            Path(folder, target.name).replace(target)
     return bed
 
 

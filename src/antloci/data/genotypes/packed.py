@@ -15,10 +15,10 @@ from antloci._kernels.base import Context
 from antloci.core.checks import check_memory
 from antloci.core.errors import InputError, counted
 from antloci.core.types import AnyArray, FilePath, IntArray
+from antloci.data.genotypes.calls import Calls, number_array, whole_calls
 from antloci.data.genotypes.filters import Region, SnpFilter
 from antloci.data.genotypes.snps import complete_snps, with_distinct_ids
 
-Calls: TypeAlias = NDArray[np.int8]
 Packed: TypeAlias = NDArray[np.uint8]
 
 CALLS_PER_BLOCK = 2**24
@@ -95,7 +95,7 @@ class Genotypes:
         >>> Genotypes.from_calls([[0, 1], [2, -1]]).calls.tolist()
         [[0, 1], [2, -1]]
         """
-        values = _number_array(calls)
+        values = number_array("Genotypes", calls)
         if values.ndim != 2:
             raise InputError(
                 f"Genotypes must have samples in rows and SNPs in columns, not the shape "
@@ -124,7 +124,7 @@ class Genotypes:
         samples: pd.DataFrame | None = None,
     ) -> Genotypes:
         """Pack phased data: samples x SNPs x 2 alleles of 0 and 1, with -1 where missing."""
-        alleles = _number_array(haplotypes)
+        alleles = number_array("Haplotypes", haplotypes)
         missing = (alleles == -1) | np.isnan(alleles)
         carried = alleles == 1
         if alleles.shape[2:] != (2,) or not (missing | carried | (alleles == 0)).all():
@@ -248,28 +248,10 @@ def _check_frames(snps: object, samples: object) -> None:
         raise InputError("snps and samples must be DataFrames, indexed by id.")
 
 
-def _number_array(values: ArrayLike) -> AnyArray:
-    try:
-        if isinstance(values, np.ma.MaskedArray):
-            values = np.ma.filled(values.astype(np.float64), np.nan)
-        array = np.asarray(values.toarray() if hasattr(values, "toarray") else values)
-        if array.dtype.kind == "O":
-            array = np.where(pd.isna(array), np.nan, array).astype(np.float64)
-    except (TypeError, ValueError, OverflowError) as error:
-        raise InputError(f"Genotypes must be a table of numbers ({error}).") from None
-    if array.dtype.kind not in "iufb":
-        raise InputError(f"Genotypes must be numbers, not {array.dtype}.")
-    return array
-
-
 def _checked_calls(values: AnyArray, snps: pd.Index, samples: pd.Index) -> Calls:
-    if values.dtype.kind == "f":
-        values = np.where(np.isnan(values), values.dtype.type(-1), values)
-    if not values.size or (values.min() >= -1 and values.max() <= 2):
-        calls = values.astype(np.int8, copy=False)
-        if values.dtype.kind != "f" or (calls == values).all():
-            return calls
-    row, column = np.argwhere(~np.isin(values, (-1, 0, 1, 2)))[0]
+    if (calls := whole_calls(values, 2)) is not None:
+        return calls
+    row, column = np.argwhere(~(np.isin(values, (-1, 0, 1, 2)) | np.isnan(values)))[0]
     value = values[row, column]
     cure = DOSAGE_CURE if 0 < value < 2 else "Write -1 or NaN where a call is missing."
     raise InputError(

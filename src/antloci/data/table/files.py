@@ -83,7 +83,7 @@ def opened(path: FilePath) -> Iterator[io.BufferedIOBase]:
         yield gzip.GzipFile(fileobj=file) if start.startswith(GZIP) else file
 
 
-def _check_size(path: FilePath, size: int) -> None:
+def check_size(path: FilePath, size: int) -> None:
     """Refuse to hold `size` bytes of a file's text, if that is past a limit."""
     if size > SMALL_BYTES and 0 < Path(path).stat().st_size < size / MAX_EXPANSION:
         raise InputError(
@@ -123,18 +123,18 @@ def text_blocks(path: FilePath) -> Iterator[bytes]:
             if end := data.rfind(b"\n") + 1 or data.rfind(b"\r", 0, -1) + 1:
                 yield decode(data[:end], path).encode()
             data = data[end:] + more
-            _check_size(path, len(data))
+            check_size(path, len(data))
         yield decode(data, path).encode()
 
 
 def joined_text(path: FilePath, blocks: Iterable[bytes]) -> bytes:
     """Join a file's blocks, or refuse as soon as they are too much."""
     with reading(path):
-        _check_size(path, Path(path).stat().st_size)
+        check_size(path, Path(path).stat().st_size)
     text = io.BytesIO()
     for block in blocks:
         text.write(block)
-        _check_size(path, text.tell())
+        check_size(path, text.tell())
     return text.getvalue()
 
 
@@ -149,7 +149,7 @@ def _sheet_text(data: bytes, path: FilePath) -> bytes:
     if data.startswith(ZIP):
         with reading(path), zipfile.ZipFile(io.BytesIO(data)) as archive:
             size = sum(member.file_size for member in archive.infolist())
-        _check_size(path, size)
+        check_size(path, size)
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         sheets = [
