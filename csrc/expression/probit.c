@@ -8,6 +8,8 @@ void antloci_probit_init(antloci_probit *fit, antloci_arena *arena, int samples,
     fit->design = ANTLOCI_TAKE(arena, double, rows *terms);
     fit->coefficients = ANTLOCI_TAKE(arena, double, terms);
     fit->work = ANTLOCI_TAKE(arena, double, 3 * rows + terms * (terms + 2));
+    if (terms > ANTLOCI_PROBIT_BLOCK)
+        fit->blocks = ANTLOCI_TAKE(arena, double, (2 * terms + rows) * ANTLOCI_PROBIT_BLOCK);
 }
 
 void antloci_probit_load(antloci_probit *fit, const antloci_class_data *data,

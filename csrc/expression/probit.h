@@ -15,7 +15,10 @@ typedef struct antloci_probit {
     double *design;       /* terms x rows */
     double *coefficients; /* terms, out */
     double *work;
+    double *blocks; /* scratch for fits of more terms than a block */
 } antloci_probit;
+
+enum { ANTLOCI_PROBIT_BLOCK = 64 };
 
 static inline int antloci_probit_padded(int rows)
 {

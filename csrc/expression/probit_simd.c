@@ -1,9 +1,12 @@
+#include <math.h>
+
 #include "base/parallel.h"
 #include "base/vector_math.h"
 #include "expression/probit.h"
 #include "linalg/linalg.h"
 
-enum { MAX_STEPS = 200, MAX_HALVINGS = 30, TERMS_PER_POLL = 64 };
+enum { MAX_STEPS = 200, MAX_HALVINGS = 30, BLOCK = ANTLOCI_PROBIT_BLOCK };
+static const double COLLINEAR = 1e-14; /* what is left of a term's information, as a share */
 
 /* The normal density at z, and the tail beyond |z| as density x top / bottom. */
 typedef struct normal_tail {
@@ -70,12 +73,57 @@ static void differentiate(const antloci_probit *fit, f64x4 *slope, f64x4 *curvat
         gradient[term] -= fit->penalty * fit->coefficients[term];
 }
 
-static double dot(const double *a, const double *b, int count)
+/* Both of these leave the Cholesky factor of the information in its lower triangle. */
+static void factor_small(const antloci_probit *fit, const f64x4 *curvature, f64x4 *scaled,
+                         double *information)
 {
-    double sum = 0;
-    for (int i = 0; i < count; i++)
-        sum += a[i] * b[i];
-    return sum;
+    size_t vectors = (size_t)fit->rows / 4, terms = (size_t)fit->terms;
+    const f64x4 *design = (const f64x4 *)fit->design;
+    for (size_t i = 0; i < terms; i++) {
+        for (size_t v = 0; v < vectors; v++)
+            scaled[v] = curvature[v] * design[i * vectors + v];
+        project(fit, scaled, (int)i + 1, information + i * terms);
+        information[i * terms + i] += i ? fit->penalty : 0;
+    }
+    antloci_cholesky(information, fit->terms, COLLINEAR);
+}
+
+/* A block of columns at a time, so that nearly all the work is in two matrix products. */
+static antloci_status factor_large(const antloci_context *context, const antloci_probit *fit,
+                                   const double *curvature, double *information)
+{
+    size_t rows = (size_t)fit->rows, terms = (size_t)fit->terms;
+    double *explained = fit->blocks, *transposed = explained + terms * BLOCK;
+    for (size_t first = 0; first < terms; first += BLOCK) {
+        if (antloci_poll(context, -1))
+            return ANTLOCI_CANCELLED;
+        size_t height = terms - first, width = height < BLOCK ? height : BLOCK;
+        const double *design = fit->design + first * rows;
+        double *factor = information + first * terms, *columns = factor + first;
+        for (size_t i = 0; i < rows; i++)
+            for (size_t j = 0; j < width; j++)
+                transposed[i * width + j] = curvature[i] * design[j * rows + i];
+        antloci_dgemm(context, (int)height, (int)width, fit->rows, design, fit->rows, transposed,
+                      (int)width, columns, fit->terms);
+        for (size_t i = 0; i < first; i++)
+            for (size_t j = 0; j < width; j++)
+                transposed[i * width + j] = factor[j * terms + i];
+        antloci_dgemm(context, (int)height, (int)width, (int)first, factor, fit->terms, transposed,
+                      (int)width, explained, (int)width);
+        for (size_t i = 0; i < height; i++) {
+            double *row = columns + i * terms;
+            size_t before = i < width ? i : width;
+            for (size_t j = 0; j < before; j++)
+                row[j] -= explained[i * width + j];
+            antloci_solve_lower_rows(columns, fit->terms, (int)before, row);
+            if (i < width) {
+                double whole = row[i] + (first + i ? fit->penalty : 0);
+                double left = whole - explained[i * width + i] - antloci_dot(row, row, i);
+                row[i] = left > COLLINEAR * whole ? sqrt(left) : 0;
+            }
+        }
+    }
+    return ANTLOCI_OK;
 }
 
 static void move(antloci_probit *fit, const double *step, double share)
@@ -88,32 +136,28 @@ antloci_status ANTLOCI_KERNEL(antloci_probit_solve)(const antloci_context *conte
                                                     antloci_probit *fit)
 {
     size_t vectors = (size_t)fit->rows / 4, terms = (size_t)fit->terms;
-    const f64x4 *design = (const f64x4 *)fit->design;
     f64x4 *slope = (f64x4 *)fit->work, *curvature = slope + vectors, *scaled = curvature + vectors;
     double *gradient = (double *)(scaled + vectors), *step = gradient + terms;
     double *information = step + terms;
     memset(fit->coefficients, 0, terms * sizeof(double));
     differentiate(fit, slope, curvature, gradient);
     for (int steps = 0; steps < MAX_STEPS; steps++) {
-        for (size_t i = 0; i < terms; i++) {
-            if (i % TERMS_PER_POLL == 0 && antloci_poll(context, -1))
-                return ANTLOCI_CANCELLED;
-            for (size_t v = 0; v < vectors; v++)
-                scaled[v] = curvature[v] * design[i * vectors + v];
-            project(fit, scaled, (int)i + 1, information + i * terms);
-            information[i * terms + i] += i ? fit->penalty : 0;
-        }
-        antloci_cholesky(information, fit->terms, 1e-14);
+        if (antloci_poll(context, -1))
+            return ANTLOCI_CANCELLED;
+        if (terms <= BLOCK)
+            factor_small(fit, curvature, scaled, information);
+        else if (factor_large(context, fit, (const double *)curvature, information))
+            return ANTLOCI_CANCELLED;
         memcpy(step, gradient, terms * sizeof(double));
         antloci_cholesky_solve(information, fit->terms, step);
-        double promised = dot(gradient, step, fit->terms), share = 1;
+        double promised = antloci_dot(gradient, step, terms), share = 1;
         move(fit, step, 1);
         if (!(promised > 2 * fit->tolerance))
             break;
         /* The posterior is concave: a step that ends on a steep way down has gone too far. */
         for (int halvings = 0;; halvings++) {
             differentiate(fit, slope, curvature, gradient);
-            if (dot(gradient, step, fit->terms) >= -0.5 * promised || halvings == MAX_HALVINGS)
+            if (antloci_dot(gradient, step, terms) >= -0.5 * promised || halvings == MAX_HALVINGS)
                 break;
             move(fit, step, -(share /= 2));
         }

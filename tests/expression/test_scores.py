@@ -9,10 +9,10 @@ from sklearn.preprocessing import scale
 
 from antloci._kernels.base import Context
 from antloci._kernels.expression import ClassProblem, PanelProblem
-from antloci.expression.estimator import TrainingSet
 from antloci.expression.multinomial import fit_multinomial, multinomial_chances
 from antloci.expression.published import genes_before_break, quarter_splits
 from antloci.expression.separation import SeparationModel, believable_means, gene_doubts
+from antloci.expression.training import TrainingSet
 from antloci.search import AntColony
 from tests.oracles.expression import panel_loss, published_accuracy
 

@@ -6,26 +6,14 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import softmax
 
-from antloci.core.checks import check_choice, check_count
-from antloci.core.seeds import resolve_seed
-from antloci.core.threads import kernel_context, resolve_threads
-from antloci.core.types import AnyArray, FloatArray, IntArray, Seed
-from antloci.expression import joint, published
-from antloci.expression.estimator import MAX_PANEL, Classifier, TrainingSet, centred
+from antloci.core.types import AnyArray, FloatArray
+from antloci.expression.estimator import Classifier
 from antloci.expression.filters import PanelSelector
-from antloci.expression.multinomial import fit_multinomial
-from antloci.expression.probit import class_probabilities
-from antloci.expression.search import Effort, Found
-
-METHODS = {
-    "auto": (joint.search_jointly, joint.ANTS, joint.ITERATIONS),
-    "published": (published.search_each_class, published.ANTS, published.ITERATIONS),
-}
+from antloci.expression.panel import ColonyModel, ColonyPanel
 
 
-class AntColonySelector(PanelSelector):
+class AntColonySelector(ColonyPanel, PanelSelector):
     """Choose a small panel of genes that together tell the classes apart.
 
     Give it logged values; it standardises them itself. A missing value counts as its gene's
@@ -72,54 +60,13 @@ class AntColonySelector(PanelSelector):
     True
     """
 
-    def __init__(
-        self,
-        n_genes: int | None = None,
-        method: str = "auto",
-        *,
-        ants: int | None = None,
-        iterations: int | None = None,
-        random_state: Seed = None,
-        n_jobs: int | None = None,
-    ) -> None:
-        self.n_genes = n_genes
-        self.method = method
-        self.ants = ants
-        self.iterations = iterations
-        self.random_state = random_state
-        self.n_jobs = n_jobs
-
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Choose the panel. Samples of one group, such as a patient, are never split up."""
-        search, ants, iterations = METHODS[check_choice("method", self.method, METHODS)]
-        effort = Effort(
-            check_count("ants", ants if self.ants is None else self.ants),
-            check_count("iterations", iterations if self.iterations is None else self.iterations),
-            resolve_seed(self.random_state),
-            resolve_threads(self.n_jobs),
-        )
-        training = self._training_set(X, y, groups)
-        size = None if self.n_genes is None else training.panel_size(self.n_genes, MAX_PANEL)
-        found = search(training, size, effort)
-        self.ranking_: IntArray = training.genes[found.ranking]
-        self.frequency_ = training.for_every_gene(found.frequency)
-        self.pheromone_ = training.for_every_gene(found.pheromone)
-        self.tuning_ = found.tuning
-        self._keep_panel(
-            training,
-            found.panel,
-            found.serves,
-            frequency=self.frequency_,
-            pheromone=self.pheromone_,
-        )
-        self._fit_final_model(training, found)
+        self.learn(self._training_set(X, y, groups))
         return self
 
-    def _fit_final_model(self, training: TrainingSet, found: Found) -> None:
-        """A selector has none."""
 
-
-class AntColonyClassifier(Classifier, AntColonySelector):
+class AntColonyClassifier(Classifier, ColonyModel, AntColonySelector):
     """Choose a panel as `AntColonySelector` does, and classify samples by it.
 
     It has the selector's parameters, attributes and methods. The final model of "auto" is a
@@ -141,21 +88,9 @@ class AntColonyClassifier(Classifier, AntColonySelector):
     True
     """
 
-    def _fit_final_model(self, training: TrainingSet, found: Found) -> None:
-        self.means_, self.spreads_ = training.means[self.genes_], training.spreads[self.genes_]
-        self.link_ = "probit" if found.own_genes else "logit"
-        with kernel_context(1) as context:
-            if found.own_genes:
-                fitted = published.fit_own_probits(context, training, found)
-            else:
-                fitted = fit_multinomial(context, training.values[found.panel], training.classes)
-        self.intercept_, self.coef_ = fitted[:, 0], fitted[:, 1:]
-
     def predict_proba(self, X: ArrayLike) -> FloatArray:
         """Return each sample's chance of each class."""
-        values = centred(self._values(X)[:, self.genes_], self.means_) / self.spreads_
-        scores = values @ self.coef_.T + self.intercept_
-        return class_probabilities(scores) if self.link_ == "probit" else softmax(scores, axis=1)
+        return self.chances(self._values(X))
 
     def predict(self, X: ArrayLike) -> AnyArray:
         """Return each sample's likeliest class."""

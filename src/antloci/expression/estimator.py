@@ -1,11 +1,13 @@
-"""What the estimators share: checking their input, and the training set that they work on."""
+"""What the scikit-learn estimators share: checking their input.
+
+The work is done in modules that do not import scikit-learn, which takes longer to load than most
+panels take to choose.
+"""
 
 from __future__ import annotations
 
-import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -13,20 +15,12 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
+from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d, validate_data
 
-from antloci.core.checks import check_count, check_memory
-from antloci.core.errors import InputError, counted
-from antloci.core.types import AnyArray, FloatArray, IntArray
+from antloci.core.errors import InputError
+from antloci.core.types import AnyArray, FloatArray
 from antloci.data.samples.join import in_order_of
-
-log = logging.getLogger(__name__)
-
-MAX_CLASSES = 200
-MAX_PANEL = 2_000
-MAX_SHORTER_SIDE = 5_000  # of a matrix that is decomposed, which takes its cube in time
-MAX_VALUE = 1e100  # squares must not overflow
-BYTES_PER_VALUE = 48  # over all the copies that a fit makes
+from antloci.expression.training import TrainingSet, check_expression, group_numbers
 
 
 class InputTypeError(InputError, TypeError):
@@ -57,14 +51,23 @@ class ExpressionEstimator(BaseEstimator):  # type: ignore[misc]
         if not fitting:
             check_is_fitted(self)
         with as_input_errors():
-            values: FloatArray = validate_data(
-                self, X, reset=fitting, dtype=np.float64, ensure_all_finite="allow-nan"
+            # Given a DataFrame, scikit-learn would examine each gene's type by itself.
+            is_plain = isinstance(X, pd.DataFrame) and all(
+                isinstance(dtype, np.dtype) for dtype in set(X.dtypes.tolist())
             )
-        if (values > MAX_VALUE).any() or (values < -MAX_VALUE).any():
-            raise InputError(f"X has values past {MAX_VALUE:g}, which no expression reaches.")
-        if fitting:
-            check_memory("The fit", BYTES_PER_VALUE * values.size, "Filter the genes first.")
-        return values
+            named = hasattr(X, "columns")
+            if named:
+                validate_data(self, X, reset=fitting, skip_check_array=True)
+            values = check_array(
+                np.asarray(X) if is_plain else X,
+                dtype=np.float64,
+                ensure_all_finite="allow-nan",
+                estimator=self,
+                input_name="X",
+            )
+            if not named:
+                validate_data(self, values, reset=fitting, skip_check_array=True)
+        return check_expression(values, fitting=fitting)
 
 
 class LabelledEstimator(ExpressionEstimator):
@@ -89,17 +92,9 @@ class LabelledEstimator(ExpressionEstimator):
                 raise InputError("y has a missing label (NaN). Leave out samples that have none.")
             labels = column_or_1d(y, warn=True)
             check_classification_targets(labels)
-            self.classes_, classes = np.unique(labels, return_inverse=True)
-        if len(classes) != len(values):
-            raise InputError(f"There are {len(classes)} labels for {len(values)} samples.")
-        if len(self.classes_) == 1:
-            raise InputError(f"There is only one class, {self.classes_[0]!s}; at least two needed.")
-        if len(self.classes_) > MAX_CLASSES:
-            raise InputError(
-                f"There are {len(self.classes_):,} classes, past the limit of {MAX_CLASSES}. "
-                "Check that the labels are not ids or measurements."
-            )
-        return TrainingSet.standardise(values, classes, group_numbers(groups, len(values)))
+        if len(labels) != len(values):
+            raise InputError(f"There are {len(labels)} labels for {len(values)} samples.")
+        return TrainingSet.standardise(values, labels, group_numbers(groups, len(values)))
 
 
 class Classifier(ClassifierMixin):  # type: ignore[misc]
@@ -109,80 +104,3 @@ class Classifier(ClassifierMixin):  # type: ignore[misc]
         """Return the share of samples that are classified rightly."""
         weights = in_order_of(X, sample_weight, "sample_weight")
         return float(super().score(X, in_order_of(X, y, "y"), weights))
-
-
-def check_shorter_side(samples: int, genes: int) -> None:
-    if min(genes, samples) > MAX_SHORTER_SIDE:
-        raise InputError(
-            f"{samples:,} samples x {genes:,} genes is past the limit of {MAX_SHORTER_SIDE:,} for "
-            "the smaller of the two. Keep fewer genes first, with FilterSelector."
-        )
-
-
-def group_numbers(groups: ArrayLike | None, samples: int) -> IntArray:
-    """Number the groups from 0. A sample without a group forms one of its own."""
-    if groups is None:
-        return np.arange(samples)
-    if np.shape(groups) != (samples,):
-        raise InputError(f"groups must give a label for each of the {samples} samples.")
-    numbers = pd.factorize(np.asarray(groups))[0]
-    alone = numbers < 0
-    numbers[alone] = numbers.max() + 1 + np.arange(alone.sum())
-    return numbers
-
-
-@dataclass(frozen=True, eq=False)
-class TrainingSet:
-    """The genes that vary, each with mean 0 and variance 1, and the samples' classes."""
-
-    values: FloatArray  # varying genes x samples
-    genes: IntArray  # their columns in the input
-    means: FloatArray  # of every gene in the input
-    spreads: FloatArray  # their standard deviations; 1 for a constant gene
-    classes: IntArray  # numbered from 0
-    groups: IntArray
-
-    @classmethod
-    def standardise(cls, values: FloatArray, classes: IntArray, groups: IntArray) -> TrainingSet:
-        by_gene = np.array(values.T, order="C")
-        missing = np.isnan(by_gene)
-        by_gene[missing] = 0
-        means = by_gene.sum(axis=1) / np.maximum(len(values) - missing.sum(axis=1), 1)
-        by_gene -= means[:, None]
-        by_gene[missing] = 0
-        spreads = np.sqrt(np.einsum("gi,gi->g", by_gene, by_gene) / len(values))
-        varies = spreads > 1e-12 * np.abs(means) + 1 / MAX_VALUE
-        if not varies.any():
-            raise InputError("No gene varies between the samples, so none can tell classes apart.")
-        spreads[~varies] = 1
-        by_gene /= spreads[:, None]
-        varying = by_gene if varies.all() else by_gene[varies]
-        return cls(varying, np.flatnonzero(varies), means, spreads, classes, groups)
-
-    @property
-    def n_classes(self) -> int:
-        return int(self.classes.max()) + 1
-
-    def signs(self, number: int) -> FloatArray:
-        """Return 1 for each sample of a class, and -1 for the rest."""
-        return np.where(self.classes == number, 1.0, -1.0)
-
-    def for_every_gene(self, values: FloatArray) -> FloatArray:
-        """Spread numbers about the varying genes over all genes, with 0 for the constant ones."""
-        spread = np.zeros((*values.shape[:-1], len(self.means)))
-        spread[..., self.genes] = values
-        return spread
-
-    def panel_size(self, n_genes: object, limit: int | None = None) -> int:
-        """Check how many genes were asked for, and return how many can be given."""
-        size = min(check_count("n_genes", n_genes), len(self.genes))
-        if limit and size > limit:
-            raise InputError(f"n_genes is past the limit of {limit:,} for a colony's panel.")
-        if size != n_genes:
-            log.warning("Only %s can be chosen: no more vary.", counted(size, "gene"))
-        return size
-
-
-def centred(values: FloatArray, means: FloatArray) -> FloatArray:
-    """Subtract the genes' training means, which also stand in for missing values."""
-    return np.where(np.isnan(values), 0, values - means)

@@ -3,33 +3,39 @@
 from __future__ import annotations
 
 import logging
+from copy import copy
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from sklearn.base import clone
-from sklearn.pipeline import make_pipeline
 
 from antloci._kernels.base import Context
-from antloci.core.checks import check_count
+from antloci.core.checks import check_count, check_flag
 from antloci.core.errors import InputError, counted, listing
 from antloci.core.parallel import map_tasks
 from antloci.core.seeds import child_seed, resolve_seed, stream
-from antloci.core.types import AnyArray, FloatArray, IntArray, Seed
-from antloci.expression.colony import AntColonyClassifier
-from antloci.expression.estimator import TrainingSet, as_input_errors, centred, group_numbers
-from antloci.expression.filters import FilterSelector
+from antloci.core.types import AnyArray, BoolArray, FloatArray, IntArray, Seed
 from antloci.expression.folds import deal_folds
-from antloci.expression.intensity import IntensityFilter, detect_scale
 from antloci.expression.multinomial import fit_multinomial, multinomial_chances
+from antloci.expression.panel import ColonyModel
 from antloci.expression.result import COLONY, FILTER, PanelResult
+from antloci.expression.scaling import Scaling, detect_scale
 from antloci.expression.search import candidate_sizes
+from antloci.expression.statistics import best_first, filter_scores, take_turns
+from antloci.expression.training import (
+    TrainingSet,
+    as_table,
+    centred,
+    group_numbers,
+    number_classes,
+)
 
 log = logging.getLogger(__name__)
 
 WHOLE_ARRAY = 1_000  # genes: so many that a sample's mean tells its brightness, not its class
+MOST_CLIPPED = 0.1  # of the intensities; more above the ceiling come from another kind of scanner
 
 
 def choose_panel(
@@ -77,64 +83,84 @@ def choose_panel(
     True
     """
     seed, folds = resolve_seed(seed), check_count("folds", folds, 2)
-    with as_input_errors():
-        frame = pd.DataFrame(expression)  # type: ignore[arg-type]
+    progress = check_flag("progress", progress)
+    frame, values = as_table(expression, fitting=True)
     samples = _describe_samples(frame.index, labels, groups, test)
-    frame = frame.iloc[samples["row"]]
-    trains = ~samples["test"].to_numpy()
-    scaler = _fit_scaler(frame[trains], scale, normalize)
-    with as_input_errors():
-        values = frame.to_numpy(np.float64, na_value=np.nan)
+    names, classes = number_classes(samples["label"].to_numpy())
+    values, trains = values[samples["row"].to_numpy()], ~samples["test"].to_numpy()
     if missing := int(np.isnan(values).sum()):
         log.info("Took its gene's training mean for each of %s.", counted(missing, "missing value"))
-
-    logged = scaler.transform(frame[trains])
-    classifier = AntColonyClassifier(n_genes, method, random_state=seed, n_jobs=threads)
-    classifier.fit(logged, samples["label"][trains], samples["group"][trains])
-    names = frame.columns[scaler.support_][classifier.genes_]
+    came_logged = detect_scale(values[trains]) == "log"
+    scaler, values = _learn_scaling(values, trains, scale, normalize)
     trial = _Trial(
         values,
-        pd.factorize(samples["label"], sort=True)[0],
+        classes,
         samples["group"].to_numpy(),
-        _assign_folds(samples, folds, seed),
-        clone(scaler).set_params(scale=scaler.scale_),
-        clone(classifier).set_params(n_genes=n_genes and classifier.n_genes_, n_jobs=1),
-        candidate_sizes(len(classifier.classes_), logged.shape[1]),
+        _assign_folds(samples, names, classes, folds, seed),
+        scaler,
+        ColonyModel(n_genes, method, random_state=seed, n_jobs=threads),
+        candidate_sizes(len(np.unique(classes[trains])), int(scaler.support_.sum())),
     )
-    parts = map_tasks(
-        _test_fold,
-        trial,
-        trial.folds.max() + 1,
-        threads=threads,
-        progress=progress,
-        label="Cross-validating",
-        threaded=False,
-        blas=True,
-        resumable=True,
-    )
+
+    model = trial.model
+    training = trial.training_set(scaler, trains)
+    model.learn(training)
+    panel_values = scaler.filtered(values)[np.ix_(trains, model.genes_)]
     predicted = np.empty((len(values), 2, 1 + len(trial.sizes)), np.intp)
-    for fold, part in enumerate(parts):
-        predicted[trial.folds == fold] = part
+    if test is not None:
+        unseen = scaler.filtered(values[~trains])
+        predicted[~trains] = _predictions(Context(), model, training, unseen, trial.sizes)
+    else:
+        del training
+        parts = map_tasks(
+            _test_fold,
+            trial,
+            trial.folds.max() + 1,
+            threads=threads,
+            progress=progress,
+            label="Cross-validating",
+            threaded=False,
+            blas=True,
+            resumable=True,
+        )
+        for fold, part in enumerate(parts):
+            predicted[trial.folds == fold] = part
+
+    model.classes_ = names[model.classes_]
+    model.panel_["class"] = names[model.panel_["class"]]
+    genes = frame.columns[scaler.support_][model.genes_]
     return PanelResult(
-        table=classifier.panel_.assign(gene=names),
-        **_score(trial, samples, predicted),
-        model=make_pipeline(scaler, classifier),
-        panel_values=pd.DataFrame(logged[:, classifier.genes_], frame.index[trains], names),
+        table=model.panel_.assign(gene=genes),
+        **_score(trial, samples.index, names, predicted),
+        scaling=scaler,
+        classifier=model,
+        genes=frame.columns if frame.columns.inferred_type == "string" else None,
+        panel_values=pd.DataFrame(panel_values, samples.index[trains], genes),
         labels=samples["label"][trains],
         folds=int(trial.folds.max()) + 1 if test is None else 0,
-        came_logged=detect_scale(values[trains]) == "log",
+        came_logged=came_logged,
         seed=seed,
     )
 
 
-def _fit_scaler(training: pd.DataFrame, scale: str, normalize: bool | None) -> IntensityFilter:
-    scaler = IntensityFilter(normalize=bool(normalize), scale=scale).fit(training)
+def _learn_scaling(
+    values: FloatArray, trains: BoolArray, scale: str, normalize: bool | None
+) -> tuple[Scaling, FloatArray]:
+    """Return the training samples' scaling, and every sample's logs."""
+    scaler = Scaling(normalize=False if normalize is None else normalize, scale=scale)
+    scaler.learn_scale(values[trains])
+    is_array = scaler.scale_ == "intensity"
+    if is_array and (values > scaler.ceiling)[trains].mean() > MOST_CLIPPED:
+        scaler.ceiling = float(np.nanmax(values[trains]))
+    logged = scaler.log2(values)
+    scaler.learn_genes(logged[trains])
     if not scaler.support_.any():
         raise InputError("No gene is left to choose from. Check the values, or set scale.")
-    if normalize is None and scaler.scale_ == "intensity" and scaler.support_.sum() >= WHOLE_ARRAY:
-        scaler.set_params(normalize=True).fit(training)
+    if normalize is None and is_array and scaler.support_.sum() >= WHOLE_ARRAY:
+        scaler.normalize = True
+        scaler.learn_genes(logged[trains])
     log.info("%s", scaler.summary())
-    return scaler
+    return scaler, logged
 
 
 def _by_sample(name: str, values: object, index: pd.Index[Any]) -> pd.Series[Any]:
@@ -142,7 +168,7 @@ def _by_sample(name: str, values: object, index: pd.Index[Any]) -> pd.Series[Any
     if isinstance(values, pd.Series) and has_ids and not values.index.equals(index):
         if values.index.has_duplicates or not values.index.isin(index).any():
             raise InputError(f"{name} must have the samples' ids as its index, each once.")
-        return values.reindex(index)
+        values = values.reindex(index)
     if np.shape(np.asarray(values, object)) != (len(index),):
         raise InputError(f"{name} must have one value for each of the {len(index)} samples.")
     return pd.Series(np.asarray(values, object), index).infer_objects()
@@ -175,9 +201,10 @@ def _describe_samples(
     return samples
 
 
-def _assign_folds(samples: pd.DataFrame, folds: int, seed: int) -> IntArray:
+def _assign_folds(
+    samples: pd.DataFrame, names: AnyArray, classes: IntArray, folds: int, seed: int
+) -> IntArray:
     """Return the fold in which each sample is tested, or -1 if it only trains."""
-    classes, names = pd.factorize(samples["label"], sort=True)
     if samples["test"].any():
         fold_of = samples["test"].to_numpy(np.intp) - 1
     else:
@@ -208,41 +235,63 @@ def _assign_folds(samples: pd.DataFrame, folds: int, seed: int) -> IntArray:
 
 @dataclass(frozen=True, eq=False)
 class _Trial:
-    values: FloatArray
+    logged: FloatArray
     classes: IntArray
     groups: IntArray
     folds: IntArray
-    scaler: IntensityFilter
-    classifier: AntColonyClassifier
+    scaler: Scaling  # This and the model lend each fold their parameters, and nothing they learnt.
+    model: ColonyModel
     sizes: list[int]
+
+    def training_set(self, scaler: Scaling, trains: BoolArray) -> TrainingSet:
+        known = scaler.filtered(self.logged[trains])
+        return TrainingSet.standardise(known, self.classes[trains], self.groups[trains])
 
 
 def _test_fold(trial: _Trial, fold: int, context: Context) -> IntArray:
-    """Return tested samples x methods x panels of classes: the chosen panel, then each size."""
-    tested = trial.folds == fold
-    scaler = clone(trial.scaler).fit(trial.values[~tested])
-    known, unseen = scaler.transform(trial.values[~tested]), scaler.transform(trial.values[tested])
-    classes, groups = trial.classes[~tested], trial.groups[~tested]
-    colony = clone(trial.classifier)
-    colony.set_params(random_state=child_seed(colony.random_state, 0, 1, fold))
-    colony.fit(known, classes, groups)
-    filtered = FilterSelector(len(colony.ranking_)).fit(known, classes).genes_
-
-    def predict_by(genes: IntArray) -> AnyArray:
-        training = TrainingSet.standardise(known[:, genes], classes, groups)
-        scaled = centred(unseen[:, genes], training.means) / training.spreads
-        fitted = fit_multinomial(context, training.values, classes)
-        return np.asarray(multinomial_chances(fitted, scaled.T).argmax(axis=1))
-
-    by_colony = [colony.predict(unseen), *(predict_by(colony.ranking_[:n]) for n in trial.sizes)]
-    by_filter = [predict_by(filtered[:n]) for n in (colony.n_genes_, *trial.sizes)]
-    return np.array([by_colony, by_filter]).transpose(2, 0, 1)
+    tested, scaler, whole = trial.folds == fold, copy(trial.scaler), trial.model
+    scaler.learn_genes(trial.logged[~tested])
+    training = trial.training_set(scaler, ~tested)
+    model = ColonyModel(
+        whole.n_genes and min(whole.n_genes_, len(training.genes)),
+        whole.method,
+        random_state=child_seed(resolve_seed(whole.random_state), 0, 1, fold),
+        n_jobs=1,
+    )
+    model.learn(training)
+    unseen = scaler.filtered(trial.logged[tested])
+    return _predictions(context, model, training, unseen, trial.sizes)
 
 
-def _score(trial: _Trial, samples: pd.DataFrame, predicted: IntArray) -> dict[str, Any]:
+def _predictions(
+    context: Context,
+    model: ColonyModel,
+    training: TrainingSet,
+    unseen: FloatArray,
+    sizes: list[int],
+) -> IntArray:
+    """Return unseen samples x methods x panels of classes: the chosen panel, then each size."""
+    ranked = np.searchsorted(training.genes, model.ranking_)
+    filtered = take_turns(best_first(filter_scores(training, "t")), len(ranked))[0]
+
+    def chances(varying: IntArray) -> FloatArray:
+        genes = training.genes[varying]
+        scaled = centred(unseen[:, genes], training.means[genes]) / training.spreads[genes]
+        fitted = fit_multinomial(context, training.values[varying], training.classes)
+        return multinomial_chances(fitted, scaled.T)
+
+    by_colony = [model.chances(unseen), *(chances(ranked[:size]) for size in sizes)]
+    by_filter = [chances(filtered[:size]) for size in (model.n_genes_, *sizes)]
+    likeliest = np.array([by_colony, by_filter]).argmax(axis=-1)
+    return np.asarray(training.names[likeliest.transpose(2, 0, 1)])
+
+
+def _score(
+    trial: _Trial, ids: pd.Index[Any], labels: AnyArray, predicted: IntArray
+) -> dict[str, Any]:
     """Return the tables of a `PanelResult` that tell how the tested samples fared."""
     tested, methods = trial.folds >= 0, pd.Index([COLONY, FILTER], name="method")
-    names = pd.factorize(samples["label"], sort=True)[1]
+    names = pd.Index(labels)
     truth, predicted = trial.classes[tested], predicted[tested]
     is_right = predicted == truth[:, None, None]
     scores = {
@@ -252,7 +301,7 @@ def _score(trial: _Trial, samples: pd.DataFrame, predicted: IntArray) -> dict[st
     confusion = np.zeros((len(names), len(names)), int)
     np.add.at(confusion, (truth, predicted[:, 0, 0]), 1)
     held_out = {
-        "sample": samples.index[tested],
+        "sample": ids[tested],
         "fold": trial.folds[tested] + 1,
         "label": names[truth],
         "predicted": names[predicted[:, 0, 0]],

@@ -15,12 +15,13 @@ from antloci.core.parallel import map_tasks
 from antloci.core.seeds import child_seed, stream
 from antloci.core.threads import kernel_context, serial_blas
 from antloci.core.types import FloatArray, IntArray
-from antloci.expression.estimator import TrainingSet
-from antloci.expression.filters import colony_prior
 from antloci.expression.folds import held_out_sets
 from antloci.expression.multinomial import held_out_brier
 from antloci.expression.search import Effort, Found, candidate_sizes
 from antloci.expression.separation import NO_GENES, Floats, Genes, SeparationModel, gene_doubts
+from antloci.expression.shortlist import shortlisted_model
+from antloci.expression.statistics import colony_prior
+from antloci.expression.training import TrainingSet
 from antloci.search.colony import AntColony
 
 ANTS, ITERATIONS = 20, 20
@@ -77,14 +78,17 @@ class _Folds:
 
 def _run_fold(folds: _Folds, index: int, context: Context) -> tuple[Genes, FloatArray]:
     held_out, classes = folds.held_out[index], folds.classes
-    trains = np.delete(np.arange(len(classes)), held_out)
-    model = SeparationModel.estimate(folds.values.take(trains, axis=1), classes[trains])
-    grown = _greedy_panels(context, model, folds.doubts, folds.settings, folds.largest)
-    panels = np.array([panel for _, _, panel in grown])
+    trains = ~np.isin(np.arange(len(classes)), held_out)
+    partners = any(setting.partners for setting in folds.settings)
+    genes, model = shortlisted_model(
+        folds.values, folds.doubts, classes, trains, folds.largest, partners
+    )
+    grown = _greedy_panels(context, model, folds.doubts[genes], folds.settings, folds.largest)
+    panels = np.array([genes[panel] for _, _, panel in grown], np.int32)
     losses = np.empty((len(panels), len(folds.sizes), len(held_out)))
     for panel, by_size in zip(panels, losses, strict=True):
         for row, size in enumerate(folds.sizes):
-            by_size[row] = held_out_brier(context, folds.values[panel[:size]], classes, held_out)
+            by_size[row] = held_out_brier(context, folds.values[panel[:size]], classes, trains)
     return panels, losses
 
 

@@ -9,7 +9,7 @@ from scipy.special import softmax
 
 from antloci._kernels import expression as kernels
 from antloci._kernels.base import Context
-from antloci.core.types import AnyArray, FloatArray, IntArray
+from antloci.core.types import AnyArray, BoolArray, FloatArray, IntArray
 
 
 def fit_multinomial(context: Context, values: AnyArray, classes: IntArray) -> FloatArray:
@@ -34,11 +34,10 @@ def multinomial_chances(coefficients: FloatArray, values: AnyArray) -> FloatArra
 
 
 def held_out_brier(
-    context: Context, values: AnyArray, classes: IntArray, held_out: IntArray
+    context: Context, values: AnyArray, classes: IntArray, trains: BoolArray
 ) -> FloatArray:
-    """Train on the other samples, and return each held-out one's Brier score."""
-    trains = np.delete(np.arange(len(classes)), held_out)
+    """Train on some samples, and return each other one's Brier score."""
     coefficients = fit_multinomial(context, values[:, trains], classes[trains])
-    chances = multinomial_chances(coefficients, values[:, held_out])
-    is_own = np.equal.outer(classes[held_out], np.arange(len(coefficients)))
+    chances = multinomial_chances(coefficients, values[:, ~trains])
+    is_own = np.equal.outer(classes[~trains], np.arange(len(coefficients)))
     return np.asarray(1 + (chances * (chances - 2 * is_own)).sum(axis=1))

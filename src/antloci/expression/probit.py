@@ -6,31 +6,33 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import log_ndtr, softmax
+from scipy.linalg import solve_triangular
+from scipy.linalg.lapack import dpstrf
 
 from antloci._kernels import expression as kernels
 from antloci._kernels.base import Context
 from antloci.core.checks import check_number
 from antloci.core.parallel import map_tasks
-from antloci.core.threads import serial_blas
-from antloci.core.types import AnyArray, FloatArray
-from antloci.expression.estimator import Classifier, LabelledEstimator, centred, check_shorter_side
+from antloci.core.threads import resolve_threads, serial_blas
+from antloci.core.types import AnyArray, FloatArray, IntArray
+from antloci.expression.estimator import Classifier, LabelledEstimator
+from antloci.expression.products import gram
+from antloci.expression.published import class_probabilities
+from antloci.expression.training import centred, check_shorter_side
 
-NULL_COMPONENT = 1e-13  # an eigenvalue, as a share of the largest
+NULL_AXIS = 1e-15  # a squared length, as a share of all the samples'
 WORTH_THREADS = 1e7  # multiplications in one Newton step
 
 
-def class_probabilities(liabilities: FloatArray) -> FloatArray:
-    """Scale each class's chance against the rest, so that a sample's chances sum to 1."""
-    return np.asarray(softmax(log_ndtr(liabilities), axis=1))
+def _sample_coordinates(genes: FloatArray) -> tuple[FloatArray, IntArray]:
+    """Rotate genes x samples to axes x samples, with no more axes than the samples span.
 
-
-def _principal_components(genes: FloatArray) -> FloatArray:
-    """Return components x samples, without those whose eigenvalues are close to zero."""
+    Also returns the samples that span them, whose columns form an upper triangle.
+    """
+    products = gram(genes)
     with serial_blas():
-        eigenvalues, axes = np.linalg.eigh(genes.T @ genes)
-    real = eigenvalues > NULL_COMPONENT * eigenvalues[-1]
-    return np.ascontiguousarray((axes[:, real] * np.sqrt(eigenvalues[real])).T)
+        factor, order, rank, _ = dpstrf(products, tol=NULL_AXIS * np.trace(products))
+    return np.triu(factor[:rank]).take(np.argsort(order), axis=1), order[:rank] - 1
 
 
 def _fit_class(
@@ -45,7 +47,7 @@ class ProbitClassifier(Classifier, LabelledEstimator):
 
     It maximises ``sum(log Phi(sign * (intercept + X @ coef))) - coef @ coef / (2 * C)`` for each
     class against the rest, and predicts the likeliest class. Two classes need only one fit. With
-    more genes than samples it works on the principal components, which gives the same answer.
+    more genes than samples it works in the space that the samples span, for the same answer.
 
     Parameters
     ----------
@@ -76,17 +78,22 @@ class ProbitClassifier(Classifier, LabelledEstimator):
         genes = training.values * training.spreads[training.genes, None]
         check_shorter_side(*genes.T.shape)
         is_wide = genes.shape[0] > genes.shape[1]
-        values = _principal_components(genes) if is_wide else genes
+        values, spanning = _sample_coordinates(genes) if is_wide else (genes, None)
         fitted = range(training.n_classes) if training.n_classes > 2 else [1]
         shared = values, np.array([training.signs(number) for number in fitted]), penalty
-        threads = self.n_jobs if values.size * len(values) > WORTH_THREADS else 1
-        fits = np.array(
-            list(map_tasks(_fit_class, shared, len(fitted), threads=threads, threaded=False))
+        threads = resolve_threads(self.n_jobs)
+        threads = threads if values.size * len(values) > WORTH_THREADS else 1
+        parts = map_tasks(
+            _fit_class, shared, len(fitted), threads=threads, threaded=False, blas=True
         )
+        fits = np.array(list(parts))
         slopes = fits[:, 1:]
-        if is_wide:
+        if spanning is not None:
+            by_sample = np.zeros((len(fits), genes.shape[1]))
             with serial_blas():
-                slopes = slopes / (values**2).sum(axis=1) @ values @ genes.T
+                by_sample[:, spanning] = solve_triangular(values[:, spanning], slopes.T).T
+                slopes = by_sample @ genes.T
+        self.classes_ = training.names
         self.means_, self.coef_ = training.means, training.for_every_gene(slopes)
         self.intercept_ = fits[:, 0] - (self.coef_ * self.means_).sum(axis=1)
         return self

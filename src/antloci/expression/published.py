@@ -1,17 +1,18 @@
 """The paper's method: a colony for each class, whose ants fit a probit to ten genes each."""
 
 import numpy as np
+from scipy.special import log_ndtr, softmax
 
 from antloci._kernels import expression as kernels
 from antloci._kernels.base import Context
 from antloci.core.seeds import child_seed, stream
 from antloci.core.threads import kernel_context
 from antloci.core.types import FloatArray, IntArray
-from antloci.expression.estimator import TrainingSet
-from antloci.expression.filters import best_first, colony_prior, take_turns
 from antloci.expression.folds import deal_folds
 from antloci.expression.search import Effort, Found, candidate_sizes
 from antloci.expression.separation import Genes
+from antloci.expression.statistics import best_first, colony_prior, take_turns
+from antloci.expression.training import TrainingSet
 from antloci.search.colony import AntColony
 
 ANTS, ITERATIONS = 50, 100
@@ -86,6 +87,11 @@ def search_each_class(training: TrainingSet, size: int | None, effort: Effort) -
 def _depth(ranking: IntArray, panel: IntArray, picked: IntArray) -> int:
     """Count a ranking's genes down to its last pick; a class with none gets the whole panel."""
     return int(np.flatnonzero(np.isin(ranking, picked))[-1]) + 1 if len(picked) else len(panel)
+
+
+def class_probabilities(liabilities: FloatArray) -> FloatArray:
+    """Scale each class's chance against the rest, so that a sample's chances sum to 1."""
+    return np.asarray(softmax(log_ndtr(liabilities), axis=1))
 
 
 def fit_own_probits(context: Context, training: TrainingSet, found: Found) -> FloatArray:

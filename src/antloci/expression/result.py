@@ -3,21 +3,24 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from sklearn.pipeline import Pipeline
 
 from antloci.core.errors import InputError, counted, listing
 from antloci.core.results import Result
 from antloci.core.types import FloatArray
 from antloci.expression import plots
-from antloci.expression.intensity import detect_scale
+from antloci.expression.panel import ColonyModel
+from antloci.expression.scaling import Scaling, detect_scale
+from antloci.expression.training import as_table
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+    from sklearn.pipeline import Pipeline
 
 COLONY, FILTER = "ant colony", "t filter"
 MOST_ABSENT = 0.01  # of the genes, where a sample's values depend on all of them
@@ -44,6 +47,8 @@ class PanelResult(Result):
         multinomial model.
     model
         The `IntensityFilter` and `AntColonyClassifier`, fitted to all the training samples.
+    scaling, classifier, genes
+        What `model` is made from: what its steps learnt, and the genes' names if they had any.
     panel_values, labels
         The training samples' logged values of the panel, and their classes.
     folds
@@ -56,12 +61,38 @@ class PanelResult(Result):
     held_out: pd.DataFrame
     confusion: pd.DataFrame
     curve: pd.DataFrame
-    model: Pipeline
+    scaling: Scaling
+    classifier: ColonyModel
+    genes: pd.Index[str] | None
     panel_values: pd.DataFrame
     labels: pd.Series[str]
     folds: int
     came_logged: bool
     seed: int
+
+    @cached_property
+    def model(self) -> Pipeline:
+        """The fitted pipeline. It is made on first use, since scikit-learn is slow to import."""
+        from sklearn.pipeline import make_pipeline
+
+        from antloci.expression.colony import AntColonyClassifier
+        from antloci.expression.intensity import IntensityFilter
+
+        scaler, classifier, kept = IntensityFilter(), AntColonyClassifier(), self.scaling.support_
+        vars(scaler).update(vars(self.scaling), n_features_in_=len(kept))
+        vars(classifier).update(vars(self.classifier), n_features_in_=int(kept.sum()))
+        if self.genes is not None:
+            scaler.feature_names_in_ = self.genes.to_numpy(object)
+        return make_pipeline(scaler, classifier)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if "scaling" not in state:  # The first release's pickles hold only the pipeline.
+            scaler, classifier = state["model"]
+            genes = (
+                pd.Index(scaler.feature_names_in_) if "feature_names_in_" in vars(scaler) else None
+            )
+            state = state | {"scaling": scaler, "classifier": classifier, "genes": genes}
+        vars(self).update(state)
 
     def summary(self) -> str:
         ours, filtered = self.accuracy.loc[COLONY], self.accuracy.loc[FILTER]
@@ -95,16 +126,20 @@ class PanelResult(Result):
 
         Returns `sample`, the `predicted` class, its `probability`, and `p_` and each class's name.
         """
-        scaler, classifier = self.model[0], self.model[-1]
-        if isinstance(expression, pd.DataFrame):
-            expression = self._in_training_order(expression)
-        logged = scaler.transform(expression)
-        self._check_scale(np.asarray(expression, np.float64))
-        chances = classifier.predict_proba(logged)
-        samples = expression.index if isinstance(expression, pd.DataFrame) else range(len(chances))
+        scaler, classifier = self.scaling, self.classifier
+        if isinstance(expression, pd.DataFrame) and self.genes is not None:
+            expression = self._in_training_order(expression, self.genes)
+        frame, values = as_table(expression, fitting=False)
+        if values.shape[1] != len(scaler.support_):
+            raise InputError(
+                f"The new samples have {counted(values.shape[1], 'gene')}, "
+                f"but the training samples had {len(scaler.support_):,}."
+            )
+        self._check_scale(values)
+        chances = classifier.chances(scaler.filtered(scaler.log2(values)))
         return pd.DataFrame(
             {
-                "sample": samples,
+                "sample": frame.index,
                 "predicted": classifier.classes_[chances.argmax(axis=1)],
                 "probability": chances.max(axis=1),
                 **{
@@ -113,19 +148,14 @@ class PanelResult(Result):
             }
         )
 
-    def _in_training_order(self, expression: pd.DataFrame) -> pd.DataFrame:
-        scaler = self.model[0]
-        if not hasattr(scaler, "feature_names_in_"):
-            return expression
+    def _in_training_order(self, expression: pd.DataFrame, genes: pd.Index[str]) -> pd.DataFrame:
         if expression.columns.has_duplicates:
             raise InputError("The new samples repeat a gene's name. Give each gene its own.")
-        genes = pd.Index(scaler.feature_names_in_)
         if len(lacking := self.table["gene"][~self.table["gene"].isin(expression.columns)]):
             raise InputError(f"The new samples lack genes of the panel: {listing(lacking)}.")
         absent = genes.difference(expression.columns)
-        if (scaler.normalize or scaler.scale_ == "counts") and len(absent) > MOST_ABSENT * len(
-            genes
-        ):
+        needs_all = self.scaling.normalize or self.scaling.scale_ == "counts"
+        if needs_all and len(absent) > MOST_ABSENT * len(genes):
             raise InputError(
                 f"The new samples lack {counted(len(absent), 'gene')}, such as {absent[0]}. Every "
                 "gene is needed to normalise a sample as the training samples were."

@@ -13,11 +13,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from scipy.linalg import lapack
 
 from antloci._kernels import expression as kernels
 from antloci._kernels.base import Context
-from antloci.core.types import FloatArray, IntArray
-from antloci.expression.estimator import check_shorter_side
+from antloci.core.types import AnyArray, FloatArray, IntArray
+from antloci.expression.products import gram, row_blocks
+from antloci.expression.training import check_shorter_side
 
 Floats = NDArray[np.float32]
 Genes = NDArray[np.int32]
@@ -37,20 +39,33 @@ ANCHORS = 200  # genes whose partners are sought
 MOST_PAIRS = 3  # that start a panel
 
 
+def _unshared_variances(values: Floats) -> FloatArray:
+    """Return, up to a factor, the variance that a ridge regression on all genes leaves in each."""
+    genes, samples = values.shape
+    check_shorter_side(samples, genes)
+    is_wide = genes >= samples
+    products = gram(values if is_wide else values.T)
+    ridge = PATTERN_RIDGE * np.trace(products) / samples
+    products[np.diag_indices_from(products)] += ridge
+    factor, _ = lapack.dpotrf(products.T, overwrite_a=True)
+    root, _ = lapack.dtrtri(factor, overwrite_c=True)  # root @ root.T is the inverse of products
+    if not is_wide:
+        return np.asarray(1 - ridge * _row_squares(root))
+    root = root.astype(np.float32)
+    return np.concatenate([_row_squares(block @ root) for block in row_blocks(values)])
+
+
+def _row_squares(matrix: AnyArray) -> AnyArray:
+    return np.asarray(np.einsum("gi,gi->g", matrix, matrix))
+
+
 def gene_doubts(values: Floats, spreads: FloatArray) -> Floats:
     """Return how much to add to each standardised gene's variance. No label is used.
 
     A difference between classes is more often noise in a gene that varies little on the log scale,
     and in one that shares no pattern with other genes.
     """
-    genes, samples = values.shape
-    check_shorter_side(samples, genes)
-    is_wide = genes >= samples
-    strengths, patterns = np.linalg.eigh(values.T @ values if is_wide else values @ values.T)
-    strengths = np.maximum(strengths, 0)
-    ridge = PATTERN_RIDGE * strengths.sum() / samples
-    loadings = (values @ patterns) ** 2 if is_wide else patterns**2 * strengths
-    unshared = loadings @ (ridge / (strengths + ridge))
+    unshared = _unshared_variances(values)
     alone = np.minimum((unshared / np.median(unshared)) ** 2, MOST_DOUBT)
     small = np.minimum(np.median(spreads) / spreads, MOST_DOUBT**0.5) ** 2
     return np.asarray(DOUBT_FOR_SMALL_SPREAD * small + DOUBT_FOR_STANDING_ALONE * alone, np.float32)
@@ -65,6 +80,7 @@ class SeparationModel:
     variances: Floats
     weights: Floats  # the square roots of the classes' sizes
     offset: float = 2.0
+    differing: float | None = None  # `share_differing`, if these are only the best of the genes
 
     @classmethod
     def estimate(cls, values: Floats, classes: IntArray) -> SeparationModel:
@@ -75,7 +91,7 @@ class SeparationModel:
         residuals = means @ members.T
         np.subtract(values, residuals, out=residuals)
         residuals *= max(len(classes) - len(sizes), 1) ** -0.5
-        variances = np.einsum("gi,gi->g", residuals, residuals)
+        variances = _row_squares(residuals)
         return cls(residuals, means, variances, np.sqrt(sizes).astype(np.float32))
 
     def shrunk(
@@ -102,6 +118,18 @@ class SeparationModel:
     def loss(self, context: Context, genes: Genes) -> float:
         return kernels.grow_panel(context, self, genes, len(genes), len(genes))[1]
 
+    def anchors(self) -> IntArray:
+        """Return the best single genes."""
+        return np.argsort(-self.means.var(axis=1) / self.variances, kind="stable")[:ANCHORS]
+
+    def offsets(self) -> tuple[Floats, Floats]:
+        """Return genes x classes of class means less the overall mean, and their squared z."""
+        sizes = self.weights**2
+        offsets = self.means - (self.means @ (sizes / sizes.sum()))[:, None]
+        return offsets, offsets**2 / (
+            self.variances[:, None] * (1 / sizes - 1 / sizes.sum()) + 1e-6
+        )
+
     def partners(self, context: Context, doubts: Floats, size: int) -> Genes:
         """Return pairs of genes, end to end, that are strong because they share their noise.
 
@@ -112,7 +140,7 @@ class SeparationModel:
         if size < 2:
             return NO_GENES
         model = self.shrunk(doubts, LEAST_SHRINKAGE)
-        anchors = np.argsort(-model.means.var(axis=1) / model.variances, kind="stable")[:ANCHORS]
+        anchors = model.anchors()
         shared = np.abs(model.residuals[anchors] @ model.residuals.T)
         shared /= np.sqrt(model.variances)
         shared[np.arange(len(anchors)), anchors] = -1
@@ -132,16 +160,19 @@ class SeparationModel:
         return np.asarray(np.abs(weights).argmax(axis=1))
 
 
+def share_differing(squares: Floats) -> float:
+    """Estimate, from squared z scores, how many class means really differ from the overall one."""
+    return max(1 - 2 * float((squares < MEDIAN_CHI_SQUARE).mean()), 0.02)
+
+
 def believable_means(model: SeparationModel) -> Floats:
     """Pull each class mean toward the gene's overall mean, as far as it may be noise.
 
     Where few genes differ, the noise in many classes' means adds up to more than one class's real
     marker. Where many differ, as between most tumour types, the means stay as they are.
     """
-    sizes = model.weights**2
-    offsets = model.means - (model.means @ (sizes / sizes.sum()))[:, None]
-    squares = offsets**2 / (model.variances[:, None] * (1 / sizes - 1 / sizes.sum()) + 1e-6)
-    differing = max(1 - 2 * float((squares < MEDIAN_CHI_SQUARE).mean()), 0.02)
+    offsets, squares = model.offsets()
+    differing = model.differing or share_differing(squares)
     if differing >= DENSE_SIGNAL:
         return model.means.copy()
     for_noise = np.exp(-squares * (1 - 1 / SIGNAL_VARIANCE) / 2) * SIGNAL_VARIANCE**0.5

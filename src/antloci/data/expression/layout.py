@@ -59,9 +59,10 @@ def _clues(
     top, side = table.text(0), table.text(columns=0)
     yield among(top, genes).sum(), among(side, genes).sum()
     yield among(side, samples).sum(), among(top, samples).sum()
-    top_keys, side_keys = keys(top), keys(side)
     if label:
         yield label in top, label in side
+    top_keys, side_keys = keys(top), keys(side)
+    if label:
         yield header_key(label) in top_keys, header_key(label) in side_keys[1:]
     yield among(top_keys, LABEL_NAMES).sum(), among(side_keys[1:], LABEL_NAMES).sum()
     yield 0, int(among(top_keys, GENE_ID_NAMES).any() or among(top_keys, GENE_FACTS).sum() > 1)

@@ -13,7 +13,7 @@ import pandas as pd
 
 from antloci.core.checks import check_choice
 from antloci.core.errors import InputError, counted, listing, suggestion
-from antloci.core.types import BoolArray, FilePath
+from antloci.core.types import AnyArray, BoolArray, FilePath
 from antloci.data.expression import broad, layout
 from antloci.data.table import Table, header_key, read_table
 from antloci.data.table.files import as_path
@@ -121,7 +121,7 @@ def _split_columns(table: Table, named: list[str]) -> tuple[pd.DataFrame, pd.Dat
     if is_empty.any():
         log.info("Left out %s with no values.", counted(int(is_empty.sum()), "sample"))
         table = table.take(~is_empty)
-    ids = _id_column(table, is_fact, is_named | layout.among(keys, layout.LABEL_NAMES))
+    ids = _id_column(table, keys, is_fact, is_named | layout.among(keys, layout.LABEL_NAMES))
     genes = table.take(columns=~is_fact)
     if not genes.codes.size:
         raise InputError(f"{table.path} has no {'genes' if len(table.codes) else 'samples'}.")
@@ -140,14 +140,13 @@ def _split_columns(table: Table, named: list[str]) -> tuple[pd.DataFrame, pd.Dat
     return _as_text(table.take(columns=is_fact)).set_axis(index), values
 
 
-def _id_column(table: Table, is_fact: BoolArray, is_label: BoolArray) -> int | None:
+def _id_column(table: Table, keys: AnyArray, is_fact: BoolArray, is_label: BoolArray) -> int | None:
     """Return the column of sample ids: the first that says so, or else the table's first."""
-    for name in SAMPLE_ID_NAMES:
-        column = table.find(name)
-        if column is not None and not is_label[column]:
-            codes = table.codes[:, column]
-            if name.startswith("sample") or len(np.unique(codes)) == len(codes):
-                return column
+    named = np.flatnonzero(layout.among(keys, set(SAMPLE_ID_NAMES)) & is_fact & ~is_label).tolist()
+    for column in sorted(named, key=lambda at: SAMPLE_ID_NAMES.index(keys[at])):
+        codes = table.codes[:, column]
+        if keys[column].startswith("sample") or len(np.unique(codes)) == len(codes):
+            return int(column)
     codes = table.codes[:, 0]
     is_distinct = len(np.unique(codes)) == len(codes)
     return 0 if is_fact[0] and not is_label[0] and is_distinct else None
