@@ -5,7 +5,7 @@
 #include "expression/probit.h"
 #include "linalg/linalg.h"
 
-enum { MAX_STEPS = 200, MAX_HALVINGS = 30, BLOCK = ANTLOCI_PROBIT_BLOCK };
+enum { MAX_STEPS = 200, MAX_HALVINGS = 30, MAX_STRIDES = 8, BLOCK = ANTLOCI_PROBIT_BLOCK };
 static const double COLLINEAR = 1e-14; /* what is left of a term's information, as a share */
 
 /* The normal density at z, and the tail beyond |z| as density x top / bottom. */
@@ -160,6 +160,13 @@ antloci_status ANTLOCI_KERNEL(antloci_probit_solve)(const antloci_context *conte
             if (antloci_dot(gradient, step, terms) >= -0.5 * promised || halvings == MAX_HALVINGS)
                 break;
             move(fit, step, -(share /= 2));
+        }
+        /* Steps fall short on separable data, and going on costs a large fit next to nothing. */
+        for (int strides = 0; terms > BLOCK && share == 1 && strides < MAX_STRIDES &&
+                              antloci_dot(gradient, step, terms) > 0.1 * promised;
+             strides++) {
+            move(fit, step, 0.25);
+            differentiate(fit, slope, curvature, gradient);
         }
     }
     return ANTLOCI_OK;

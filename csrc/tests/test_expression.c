@@ -17,6 +17,21 @@ static antloci_status intercept_alone_gives_the_share_of_the_class(void)
     return status;
 }
 
+/* Copies of a gene share its slope, so their sum is as if its prior were that many times wider. */
+static antloci_status many_copies_of_a_gene_fit_as_one(void)
+{
+    enum { COPIES = ANTLOCI_PROBIT_BLOCK + 6 };
+    double values[COPIES][SAMPLES], one[2], many[1 + COPIES];
+    for (int copy = 0; copy < COPIES; copy++)
+        memcpy(values[copy], (double[SAMPLES]){2, 1, -1, 0, 0.5, -2}, sizeof values[copy]);
+    antloci_class_data alone = {SAMPLES, 1, values[0], SIGN, 1};
+    antloci_class_data copies = {SAMPLES, COPIES, values[0], SIGN, COPIES};
+    antloci_status status = antloci_fit_probit(NULL, &alone, one);
+    status = status ? status : antloci_fit_probit(NULL, &copies, many);
+    CHECK(status || fabs(many[0] - one[0]) + fabs(COPIES * many[COPIES] - one[1]) < 1e-6);
+    return status;
+}
+
 static antloci_status intercepts_alone_give_the_odds_of_the_classes(void)
 {
     int32_t labels[SAMPLES] = {0, 1, 1, 2, 2, 2};
@@ -93,6 +108,7 @@ static antloci_status panel_colony_leaves_a_poor_start(void)
 int main(void)
 {
     check_survives_failed_allocations(intercept_alone_gives_the_share_of_the_class);
+    check_survives_failed_allocations(many_copies_of_a_gene_fit_as_one);
     check_survives_failed_allocations(intercepts_alone_give_the_odds_of_the_classes);
     check_survives_failed_allocations(class_colony_finds_the_marker);
     check_survives_failed_allocations(growth_takes_the_marker_and_then_its_partner);

@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 
 import numpy as np
 import pandas as pd
@@ -72,3 +74,9 @@ def test_bad_input_leaves_no_files(tmp_path, antloci_command, options, message):
     failure = antloci_command("genes", tmp_path / "x.csv", "--out", out, *options, exit_code=2)
     assert message in failure.output
     assert not out.exists()
+
+
+def test_the_command_does_not_wait_for_scikit_learn_to_load():
+    modules = "antloci.data.expression, antloci.expression.evaluation, antloci.report.expression"
+    script = f"import sys, {modules}; assert 'sklearn' not in sys.modules"
+    subprocess.run([sys.executable, "-c", script], check=True)

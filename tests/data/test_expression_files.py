@@ -168,3 +168,7 @@ def test_any_table_gives_a_frame_or_an_input_error(tmp_path_factory, grid, sheet
     assert frame.index.is_unique
     assert frame.columns.is_unique
     assert frame.select_dtypes("number").size
+
+
+def test_junk_arguments_are_refused(save, refuses_junk):
+    refuses_junk(read_expression, save("sample,label,TP53,1-Mar,7157\n" + BY_SAMPLE))

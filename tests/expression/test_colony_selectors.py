@@ -11,10 +11,13 @@ from tests.oracles.expression import probit_mode
 METHODS = ["auto", "published"]
 
 
-@pytest.mark.parametrize(("seed", "n_genes"), [(0, 2), (1, 10), (2, None), (3, 5)])
-def test_a_gene_that_helps_only_beside_another_is_found_among_2000(seed, n_genes):
+@pytest.mark.parametrize(
+    ("seed", "n_genes", "genes"),
+    [(0, 2, 2_000), (1, 10, 2_000), (2, None, 2_000), (3, 5, 2_000), (4, None, 9_000)],
+)
+def test_a_gene_that_helps_only_beside_another_is_found_among_thousands(seed, n_genes, genes):
     random = np.random.default_rng(seed)
-    values, labels = random.normal(size=(120, 2_000)), np.arange(120) % 2
+    values, labels = random.normal(size=(120, genes)), np.arange(120) % 2
     marker, partner = 700, 1_300
     values[:, partner] = 0.95 * values[:, marker] + 0.3 * values[:, partner]
     values[:, marker] += labels

@@ -103,3 +103,20 @@ def test_more_than_65535_samples(method):
     values[:, 2] += labels
     model = AntColonyClassifier(1, method, ants=4, iterations=4, random_state=1)
     assert model.fit(values, labels).genes_.tolist() == [2]
+
+
+def test_junk_arguments_are_refused(refuses_junk):
+    data = tumours(8, 4, 2, markers=1, seed=1)
+    values, labels = data.expression.to_numpy(), data.labels.to_numpy()
+
+    def fit(model):
+        model.fit(values, labels)
+
+    refuses_junk(tumours, 8, 4, 2, markers=1)
+    refuses_junk(choose_panel, values, labels, 1, test=np.arange(8) > 5, threads=1)
+    for estimator in (IntensityFilter, FilterSelector, ProbitClassifier):
+        refuses_junk(estimator, then=fit)
+    for estimator in (AntColonySelector, AntColonyClassifier):
+        refuses_junk(estimator, 1, then=fit, **QUICK)
+    refuses_junk(lambda groups: AntColonySelector(1, **QUICK).fit(values, labels, groups), None)
+    refuses_junk(choose_panel(data.expression, labels, 1, folds=2).predict, data.expression)

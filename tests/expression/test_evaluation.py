@@ -1,9 +1,11 @@
+import copy
 import pickle
 
 import numpy as np
 import pandas as pd
 import pytest
 from sklearn import metrics
+from sklearn.base import clone
 
 from antloci import InputError
 from antloci.expression import choose_panel
@@ -42,8 +44,47 @@ def test_held_out_samples_change_nothing_that_is_learnt(data):
     second = choose_panel(values, labels, test=is_test, normalize=True, seed=1)
     pd.testing.assert_frame_equal(first.table, second.table)
     np.testing.assert_array_equal(first.model[-1].coef_, second.model[-1].coef_)
-    expected = first.predict(data.expression[is_test])["predicted"]
-    assert first.held_out["predicted"].tolist() == expected.tolist()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_held_out_set_tests_the_very_panel_that_is_reported(seed):
+    data, is_test = tumours(200, 200, 3, effect=0.8, seed=seed), np.arange(200) >= 40
+    result = choose_panel(data.expression, data.labels, test=is_test, seed=seed)
+    expected = result.predict(data.expression[is_test])["predicted"]
+    assert result.held_out["predicted"].tolist() == expected.tolist()
+
+
+def test_the_model_is_the_pipeline_that_scikit_learn_would_fit(data, result):
+    refitted = clone(result.model).fit(data.expression, data.labels)
+    for ours, theirs in zip(result.model, refitted, strict=True):
+        assert vars(ours).keys() == vars(theirs).keys()
+    pd.testing.assert_frame_equal(result.model[-1].panel_, refitted[-1].panel_)
+    chances = result.predict(data.expression).iloc[:, 3:]
+    for model in (result.model, refitted):
+        np.testing.assert_allclose(model.predict_proba(data.expression), chances)
+
+
+def test_a_pickle_that_holds_only_the_pipeline_still_predicts(data, result):
+    stored = copy.copy(result)
+    vars(stored)["model"] = result.model
+    for name in ("scaling", "classifier", "genes"):
+        del vars(stored)[name]
+    new = data.expression.iloc[:, ::-1]
+    opened = pickle.loads(pickle.dumps(stored))
+    pd.testing.assert_frame_equal(opened.predict(new), result.predict(new))
+
+
+def test_intensities_far_above_the_usual_ceiling_are_not_clipped_away():
+    data = tumours(40, 100, 2, markers=1, effect=6, scale="intensity", seed=1)
+    result = choose_panel(1_000 * data.expression + 0.5, data.labels, 2, folds=2, seed=1)
+    assert set(result.table["gene"]) == set(data.markers.index)
+
+
+def test_the_heat_map_names_categorical_labels_where_their_samples_are(data):
+    labels = data.labels.astype(pd.CategoricalDtype(["type3", "unused", "type1", "type2"]))
+    result = choose_panel(data.expression, labels[::-1], 3, folds=2, seed=1)
+    axes = result.plot_panel().axes[0]
+    assert [text.get_text() for text in axes.get_xticklabels()] == ["type1", "type2", "type3"]
 
 
 def test_repeated_patients_do_not_inflate_the_accuracy():

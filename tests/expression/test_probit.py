@@ -14,6 +14,8 @@ from tests.oracles.expression import probit_mode
         (41, 3, 10, 1, 100),
         (15, 60, 1, 1, 0.3),  # more genes than samples
         (50, 4, 1, 30, 1),
+        (190, 131, 0.1, 1, 1),  # several blocks of terms
+        (70, 90, 0.3, 1, 1),
     ],
 )
 def test_agrees_with_a_general_optimiser(samples, genes, shift, spread, C):
@@ -56,3 +58,10 @@ def test_a_missing_value_is_the_training_mean():
         ProbitClassifier().fit(values, labels).decision_function(values),
         ProbitClassifier().fit(filled, labels).decision_function(filled),
     )
+
+
+def test_repeated_samples_among_more_genes_change_only_the_weight_of_the_data():
+    values, labels = np.random.default_rng(1).normal(size=(12, 40)), np.arange(12) % 2
+    twice = ProbitClassifier(1).fit(np.tile(values, (2, 1)), np.tile(labels, 2))
+    expected = probit_mode(values, labels == 1, 2)
+    np.testing.assert_allclose(np.r_[twice.intercept_, twice.coef_[0]], expected, atol=1e-5)

@@ -9,9 +9,11 @@ from sklearn.preprocessing import scale
 
 from antloci._kernels.base import Context
 from antloci._kernels.expression import ClassProblem, PanelProblem
+from antloci.expression import products
 from antloci.expression.multinomial import fit_multinomial, multinomial_chances
 from antloci.expression.published import genes_before_break, quarter_splits
 from antloci.expression.separation import SeparationModel, believable_means, gene_doubts
+from antloci.expression.shortlist import shortlisted_model
 from antloci.expression.training import TrainingSet
 from antloci.search import AntColony
 from tests.oracles.expression import panel_loss, published_accuracy
@@ -116,3 +118,27 @@ def test_the_final_model_is_scikit_learns_default(classes, genes):
     ours = multinomial_chances(fit_multinomial(Context(), values.T, labels), values.T)
     theirs = LogisticRegression(tol=1e-9, max_iter=9_999).fit(values, labels).predict_proba(values)
     np.testing.assert_allclose(ours, theirs, atol=2e-3)
+
+
+@pytest.mark.parametrize("samples", [20, 200])
+def test_doubts_in_short_steps_agree_with_the_eigendecomposition(samples, monkeypatch):
+    monkeypatch.setattr(products, "STEP", 5_000)
+    values = correlated(samples, 60, 2, 1)[0].T
+    strengths, patterns = np.linalg.eigh(values.T @ values)
+    unshared = (values @ patterns) ** 2 @ (1 / (strengths + 0.3 * strengths.mean()))
+    expected = 0.5 + 0.7 * np.minimum((unshared / np.median(unshared)) ** 2, 3)
+    np.testing.assert_allclose(gene_doubts(np.float32(values), np.ones(60)), expected, rtol=1e-3)
+
+
+def test_a_shortlist_ignores_held_out_samples_and_shrinks_its_genes_as_all_genes_would():
+    labels, trains = np.arange(60) % 3, np.arange(60) < 45
+    values = np.random.default_rng(1).normal(size=(8_000, 60)).astype(np.float32)
+    values[7, labels == 2] += 2
+    doubts = np.ones(8_000, np.float32)
+    genes, model = shortlisted_model(values, doubts, labels, trains, 5, True)
+    assert 7 in genes
+    assert len(genes) < 4_000
+    whole = SeparationModel.estimate(values.compress(trains, axis=1), labels[trains])
+    np.testing.assert_allclose(believable_means(model), believable_means(whole)[genes], atol=1e-4)
+    values[:, ~trains] = labels[~trains]
+    assert shortlisted_model(values, doubts, labels, trains, 5, True)[0].tolist() == genes.tolist()

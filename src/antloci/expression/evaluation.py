@@ -118,7 +118,7 @@ def choose_panel(
             trial.folds.max() + 1,
             threads=threads,
             progress=progress,
-            label="Cross-validating",
+            label="Testing the folds",
             threaded=False,
             blas=True,
             resumable=True,
@@ -272,7 +272,7 @@ def _predictions(
 ) -> IntArray:
     """Return unseen samples x methods x panels of classes: the chosen panel, then each size."""
     ranked = np.searchsorted(training.genes, model.ranking_)
-    filtered = take_turns(best_first(filter_scores(training, "t")), len(ranked))[0]
+    filtered = take_turns(best_first(filter_scores(training, "t"), len(ranked)), len(ranked))[0]
 
     def chances(varying: IntArray) -> FloatArray:
         genes = training.genes[varying]

@@ -64,5 +64,5 @@ class FilterSelector(PanelSelector):
         size = usual if self.n_genes is None else training.panel_size(self.n_genes)
         scores = filter_scores(training, statistic)
         self.scores_ = training.for_every_gene(scores)
-        self._keep_panel(training, *take_turns(best_first(scores), size))
+        self._keep_panel(training, *take_turns(best_first(scores, size), size))
         return self

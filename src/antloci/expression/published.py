@@ -61,7 +61,7 @@ def search_each_class(training: TrainingSet, size: int | None, effort: Effort) -
             trail = colony.search(context, problem, effort.iterations, seed)
             pheromone[number], visits[number] = trail["pheromone"], trail["visits"]
 
-    rankings = best_first(pheromone)
+    rankings = best_first(pheromone, genes)
     if size is None:
         own_genes = _above_breaks(pheromone, rankings)
         panel = np.unique(np.concatenate(own_genes))

@@ -79,8 +79,8 @@ class PanelResult(Result):
         from antloci.expression.intensity import IntensityFilter
 
         scaler, classifier, kept = IntensityFilter(), AntColonyClassifier(), self.scaling.support_
-        vars(scaler).update(vars(self.scaling), n_features_in_=len(kept))
-        vars(classifier).update(vars(self.classifier), n_features_in_=int(kept.sum()))
+        scaler.__dict__.update(vars(self.scaling), n_features_in_=len(kept))
+        classifier.__dict__.update(vars(self.classifier), n_features_in_=int(kept.sum()))
         if self.genes is not None:
             scaler.feature_names_in_ = self.genes.to_numpy(object)
         return make_pipeline(scaler, classifier)

@@ -19,6 +19,7 @@ from antloci._kernels import expression as kernels
 from antloci._kernels.base import Context
 from antloci.core.types import AnyArray, FloatArray, IntArray
 from antloci.expression.products import gram, row_blocks
+from antloci.expression.statistics import best_genes
 from antloci.expression.training import check_shorter_side
 
 Floats = NDArray[np.float32]
@@ -120,7 +121,7 @@ class SeparationModel:
 
     def anchors(self) -> IntArray:
         """Return the best single genes."""
-        return np.argsort(-self.means.var(axis=1) / self.variances, kind="stable")[:ANCHORS]
+        return best_genes(self.means.var(axis=1) / self.variances, ANCHORS)
 
     def offsets(self) -> tuple[Floats, Floats]:
         """Return genes x classes of class means less the overall mean, and their squared z."""

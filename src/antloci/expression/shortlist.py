@@ -11,9 +11,9 @@ import numpy as np
 
 from antloci.core.types import BoolArray, IntArray
 from antloci.expression.separation import LEAST_SHRINKAGE, Floats, SeparationModel, share_differing
+from antloci.expression.statistics import best_genes
 
-SHORTLIST = 1_500
-TIMES_THE_PANEL = 10
+SHORTLIST = 1_500  # at least
 MATES = 8  # for each anchor
 
 
@@ -24,8 +24,9 @@ def shortlisted_model(
 
     They are each class's best single genes and, for `partners`, genes that share noise with those.
     """
-    count = max(SHORTLIST, TIMES_THE_PANEL * size)
-    genes, differing = np.arange(len(values)), None
+    count = max(SHORTLIST, 10 * size, len(values) // 10)
+    genes: IntArray = np.arange(len(values))
+    differing = None
     if len(values) > 2 * count:
         singly = _without_covariances(values, classes, trains)
         offsets, squares = singly.offsets()
@@ -53,10 +54,7 @@ def _best_of_each_class(scores: Floats, count: int) -> IntArray:
     """Return `count` genes, from classes x genes of scores, with an equal share for each class."""
     scores, share = np.ascontiguousarray(scores), count // len(scores)
     bars = np.partition(scores, -share, axis=1)[:, -share, None]
-    best = (scores / (bars + 1e-12)).max(axis=0)
-    # Unlike argpartition, this breaks ties alike on every machine.
-    passed = np.flatnonzero(best >= np.partition(best, -count)[-count])
-    return np.sort(passed[np.argsort(-best[passed], kind="stable")[:count]])
+    return np.sort(best_genes((scores / (bars + 1e-12)).max(axis=0), count))
 
 
 def _anchors_and_mates(

@@ -3,7 +3,7 @@
 import numpy as np
 
 from antloci.core.threads import serial_blas
-from antloci.core.types import FloatArray, IntArray
+from antloci.core.types import AnyArray, FloatArray, IntArray
 from antloci.expression.training import TrainingSet
 
 STATISTICS = ("fold_change", "t", "penalized_t", "mean")
@@ -46,9 +46,16 @@ def colony_prior(training: TrainingSet) -> FloatArray:
     return np.maximum(filter_scores(training, "mean"), 1e-6)
 
 
-def best_first(scores: FloatArray) -> IntArray:
-    """Return each class's genes, best first."""
-    return np.argsort(-scores, axis=1, kind="stable")
+def best_genes(scores: AnyArray, count: int) -> IntArray:
+    """Return up to `count` genes, best first. Ties go to the earlier gene, on every machine."""
+    count = min(count, len(scores))
+    passed = np.flatnonzero(scores >= np.partition(scores, -count)[-count])
+    return passed[np.argsort(-scores[passed], kind="stable")[:count]]
+
+
+def best_first(scores: FloatArray, count: int) -> IntArray:
+    """Return each class's best genes."""
+    return np.array([best_genes(of_class, count) for of_class in scores])
 
 
 def take_turns(rankings: IntArray, count: int) -> tuple[IntArray, IntArray]:

@@ -20,6 +20,7 @@ MAX_PANEL = 2_000
 MAX_SHORTER_SIDE = 5_000  # of a matrix that is decomposed, which takes its cube in time
 MAX_VALUE = 1e100  # squares must not overflow
 BYTES_PER_VALUE = 48  # over all the copies that a fit makes
+SAMPLES_AT_ONCE = 256  # in a transposition, to stay in the cache and let Ctrl-C through
 
 
 def check_expression(values: FloatArray, *, fitting: bool) -> FloatArray:
@@ -36,9 +37,9 @@ def check_expression(values: FloatArray, *, fitting: bool) -> FloatArray:
 def as_table(expression: object, *, fitting: bool) -> tuple[pd.DataFrame, FloatArray]:
     """Return samples x genes with their names, and as checked numbers."""
     try:
-        frame = pd.DataFrame(expression)  # type: ignore[call-overload]
-        if np.ndim(expression) != 2 and not isinstance(expression, dict):  # type: ignore[arg-type]
+        if not isinstance(expression, dict) and np.ndim(expression) != 2:  # type: ignore[arg-type]
             raise ValueError("it does not have two dimensions")
+        frame = pd.DataFrame(expression)  # type: ignore[call-overload]
         if any(dtype.kind in "cmM" for dtype in set(frame.dtypes.tolist())):
             raise TypeError("some are complex, or times")
         values = frame.to_numpy(np.float64, na_value=np.nan)
@@ -102,7 +103,10 @@ class TrainingSet:
     @classmethod
     def standardise(cls, values: FloatArray, labels: AnyArray, groups: IntArray) -> TrainingSet:
         names, classes = number_classes(labels)
-        by_gene = np.array(values.T, order="C")
+        by_gene = np.empty(values.T.shape)
+        for first in range(0, len(values), SAMPLES_AT_ONCE):
+            block = slice(first, first + SAMPLES_AT_ONCE)
+            by_gene[:, block] = values[block].T
         missing = np.isnan(by_gene)
         gappy = np.flatnonzero(missing.any(axis=1))
         known = np.maximum((~missing[gappy]).sum(axis=1), 1)

@@ -39,7 +39,7 @@ def gct_matrix(table: Table) -> Table | None:
 
 def companion_cls(path: Path) -> Path | None:
     """Return the CLS file that has a GCT file's name, if there is one."""
-    companion = path.with_name(re.sub(r"(?i)\.gct(\.gz)?$", ".cls", path.name))
+    companion = path.parent / re.sub(r"(?i)\.gct(\.gz)?$", ".cls", path.name)
     return companion if has_suffix(path, ".gct") and companion.is_file() else None
 
 

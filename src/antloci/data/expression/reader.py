@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import logging
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -65,24 +66,25 @@ def read_expression(
     check_choice("orientation", orientation, ORIENTATIONS)
     if not isinstance(label, str | None):
         raise InputError("label must be the name of a column or row. A file of them is labels.")
+    named = ([] if label is None else [label]) + _names("annotations", annotations)
+    expected = set(_names("genes", genes))
     path = as_path(path)
     second = broad.companion_cls(path) if labels is None else as_path(labels)
     sheet = None if second is None or broad.has_suffix(second, ".cls") else read_table(second)
-    table = _samples_in_rows(read_table(path), orientation, label, sheet, set(genes))
-    named = [*annotations] if not isinstance(annotations, str) else [annotations]
-    facts, values = _split_columns(table, named if label is None else [label, *named])
+    table = _samples_in_rows(read_table(path), orientation, label, sheet, expected)
+    facts, values = _split_columns(table, named)
     if second is not None:
         if sheet is None:
             more = pd.DataFrame({label or "label": broad.read_cls(second, len(facts))}, facts.index)
         else:
             more = _joined(sheet, facts.index, label)
         facts = pd.concat([more, facts.drop(columns=more.columns, errors="ignore")], axis=1)
-    facts.columns = pd.Index(_distinct(facts.columns))
-    for name in named if label is None else [label, *named]:
-        facts = _with_name(facts, name, [*facts.columns, *values.columns], second or path)
+    facts.columns = _distinct(facts.columns)
+    for name in named:
+        facts = _with_name(facts, name, values.columns, second or path)
 
     frame = pd.concat([facts, values], axis=1)
-    frame.columns = pd.Index(_distinct(frame.columns))
+    frame.columns = _distinct(frame.columns)
     frame.attrs["sources"] = [str(source) for source in (path, second) if source]
     log.info(
         "Read %s and %s from %s%s.",
@@ -92,6 +94,13 @@ def read_expression(
     if repeats := int(values.columns.duplicated().sum()):
         log.info("Numbered %s, as in 'TP53 (2)'.", counted(repeats, "repeated gene name"))
     return frame
+
+
+def _names(argument: str, names: Any) -> list[str]:
+    listed = list(names) if pd.api.types.is_list_like(names) else [names]
+    if not all(isinstance(name, str) for name in listed):
+        raise InputError(f"{argument} must be a name or a list of names.")
+    return listed
 
 
 def _samples_in_rows(
@@ -190,25 +199,27 @@ def _joined(sheet: Table, samples: pd.Index[str], label: str | None) -> pd.DataF
     return facts.reindex(samples)
 
 
-def _with_name(facts: pd.DataFrame, name: str, known: list[str], path: Path) -> pd.DataFrame:
+def _with_name(facts: pd.DataFrame, name: str, genes: pd.Index[str], path: Path) -> pd.DataFrame:
     """Spell a column's name as the caller did."""
     if name in facts:
         return facts
     for column in facts.columns:
         if header_key(column) == header_key(name):
             return facts.rename(columns={column: name})
-    choices = list(facts.columns) or known
+    choices = list(facts.columns) or list(genes)
     raise InputError(f"{path} has no column or row {name!r}. {suggestion(name, choices)}")
 
 
-def _distinct(names: Iterable[str]) -> list[str]:
+def _distinct(columns: pd.Index[str]) -> pd.Index[str]:
     """Number the later uses of a name: scikit-learn refuses columns that share one."""
-    names = list(names)
+    if columns.is_unique:
+        return columns
+    names = columns.tolist()
     taken, uses = set(names), Counter[str]()
-    for place, name in enumerate(names if len(taken) < len(names) else ()):
+    for place, name in enumerate(names):
         uses[name] += 1
         if uses[name] > 1:
             while f"{name} ({uses[name]})" in taken:
                 uses[name] += 1
             names[place] = f"{name} ({uses[name]})"
-    return names
+    return pd.Index(names)
