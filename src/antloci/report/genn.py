@@ -44,5 +44,6 @@ def genn_report(result: GENNResult) -> Report:
             "standard_error": result.standard_error,
             "p_value": result.p_value,
             "agreement": result.agreement,
+            "ancestry_axes": result.ancestry_axes,
         },
     )

@@ -133,14 +133,33 @@ def test_a_snp_that_acts_only_with_a_covariate_is_found():
         model.predict(calls)
 
 
-def test_strata_keep_population_structure_from_being_a_finding():
+def two_breeds(xor=0.0):
+    """The breeds differ in risk and in allele frequencies; the first two SNPs may interact."""
     random = np.random.default_rng(1)
-    breed = random.integers(2, size=1000)
-    calls = random.binomial(2, random.uniform(0.1, 0.9, (2, 20))[breed])
-    status = random.random(1000) < 0.25 + 0.5 * breed
-    assert quick().fit(calls, status).snps_
-    adjusted = quick().fit(calls, status, strata=breed)
-    assert adjusted.snps_ == [] and not adjusted.result_.found
+    breed, frequencies = random.integers(2, size=1000), random.uniform(0.1, 0.9, (2, 40))
+    frequencies[:, :2] = 0.5
+    calls = random.binomial(2, frequencies[breed])
+    logits = 2.2 * (breed - 0.5) + xor * (calls[:, :2].sum(axis=1) % 2 - 0.5)
+    return calls, random.random(1000) < expit(logits), breed
+
+
+@pytest.mark.parametrize("method", ["auto", "published"])
+@pytest.mark.parametrize("given", [True, False])
+def test_population_structure_is_not_a_finding(method, given):
+    calls, status, breed = two_breeds()
+    result = (
+        quick(method, generations=10).fit(calls, status, None, breed if given else None).result_
+    )
+    assert not result.found and result.ancestry_axes == (not given)
+    assert method == "published" or result.snps == []
+
+
+def test_a_true_pair_is_found_among_snps_of_ancestry():
+    calls, status, _ = two_breeds(xor=2)
+    model = quick().fit(calls, np.where(np.arange(1000) < 5, np.nan, status))
+    assert model.snps_ == [0, 1] and model.result_.found
+    assert "beyond 1 axis" in model.result_.summary()
+    assert (model.predict(calls) == calls[:, :2].sum(axis=1) % 2).all()
 
 
 def test_male_x_calls_are_not_a_finding():

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -60,6 +60,10 @@ class Cohort:
             np.pad(covariates, ((0, 0), (0, spare))).astype(np.float32),
         )
 
+    def beside(self, values: FloatArray) -> Cohort:
+        """Return the cohort with further covariates, as rows, that no network is to read."""
+        return replace(self, covariate_values=np.vstack([self.covariate_values, values]))
+
     @property
     def n_samples(self) -> int:
         return self.genotypes.n_samples
@@ -70,7 +74,12 @@ class Cohort:
 
     @property
     def covariate_factors(self) -> range:
-        return range(self.n_snps, self.n_snps + len(self.covariates))
+        return range(self.n_snps, self.n_snps + len(self.covariate_values))
+
+    @property
+    def n_axes(self) -> int:
+        """How many of the last covariates `beside` added."""
+        return len(self.covariate_values) - len(self.covariates)
 
     def variables_of(self, factors: Iterable[int]) -> list[int]:
         """Return the variables that some factors give."""

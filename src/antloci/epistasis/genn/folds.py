@@ -31,6 +31,7 @@ class Plan:
     """What every fold shares. `status` and `fold_of` are -1 for a sample without a status."""
 
     cohort: Cohort
+    adjusted: Cohort  # the same beside any axes of ancestry, for testing SNPs
     status: IntArray
     fold_of: IntArray
     language: Language
@@ -72,7 +73,7 @@ def run_fold(plan: Plan, fold: int, context: Context) -> tuple[AnyArray, ...]:
     training = Training(plan.cohort, plan.status, plan.fold_of, fold)
     seed = child_seed(plan.seed, 1, fold)
     if plan.guided:
-        program, evolved = _guided_network(plan, training, plan.nominees[fold], context, seed)
+        program, evolved = _guided_network(plan, fold, training, context, seed)
     else:
         program, evolved = _evolve(plan, training.status, context, seed, [], 0)
     digits = TUNED_DIGITS if plan.guided else EVOLVED_DIGITS
@@ -103,9 +104,10 @@ def _evolve(
 
 
 def _guided_network(
-    plan: Plan, training: Training, nominees: Nominees, context: Context, seed: int
+    plan: Plan, fold: int, training: Training, context: Context, seed: int
 ) -> tuple[Program, Evolved]:
-    cohort, support = plan.cohort, Support(training, context)
+    cohort, nominees = plan.cohort, plan.nominees[fold]
+    support = Support(Training(plan.adjusted, plan.status, plan.fold_of, fold), context)
     support.start(*nominees)
     cases = float(training.outcome.sum())
     standard_error = math.sqrt(1 / cases + 1 / (len(training.outcome) - cases)) / 4

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from antloci._kernels.base import Context
 from antloci.core.threads import kernel_context
 from antloci.core.types import IntArray
 from antloci.epistasis.genn.cohort import Cohort, Training
@@ -31,13 +32,8 @@ def nominate(
     """Return the nominees of each fold, and then those of all samples."""
     folds = range(int(fold_of.max()) + 2)
     with kernel_context(threads) as context:
-        # A SNP with an effect of its own would lift every set that holds it to the top.
-        tests = [
-            "interaction"
-            if Support(Training(cohort, status, fold_of, fold), context).has_main_effect()
-            else "joint"
-            for fold in folds
-        ]
+        trainings = (Training(cohort, status, fold_of, fold) for fold in folds)
+        tests = [_test(training, context) for training in trainings]
         scan = HeldOutScan.of(
             context, cohort.genotypes, status, fold_of, top=FEWEST_KEPT, most=MOST_KEPT
         )
@@ -47,6 +43,12 @@ def nominate(
         Nominees(_distinct(pairs[fold]), _distinct(triples[fold]) if triples else [])
         for fold in folds
     ]
+
+
+def _test(training: Training, context: Context) -> str:
+    """By the joint test, a SNP with an effect of its own would lift every set that holds it."""
+    has_effect = training.cohort.n_axes or Support(training, context).has_main_effect()
+    return "interaction" if has_effect else "joint"
 
 
 def _distinct(sets: IntArray) -> list[Factors]:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from antloci.core.errors import listing
+from antloci.core.errors import counted, listing
 from antloci.core.results import Result
 from antloci.epistasis.genn.network import Network
 from antloci.epistasis.genn.plots import evolution_history
@@ -32,7 +32,7 @@ class GENNResult(Result):
         Of calling each sample by the network of the fold that held it out. If `balanced`, cases and
         controls count equally, so that chance is 0.5.
     p_value
-        Of those held-out predictions against status, beyond what the covariates explain.
+        Of those held-out predictions against status, beyond what covariates and ancestry explain.
     folds
         A row a fold: its `snps`, `training_accuracy`, `held_out_accuracy` and `formula`.
     held_out
@@ -44,6 +44,8 @@ class GENNResult(Result):
         Generations x SNPs: how often the population used each SNP, averaged over the folds.
     evaluations
         How many networks were scored; one remembered from an earlier generation is not counted.
+    ancestry_axes
+        How many principal components went with the status, so that SNPs were tested beyond them.
     """
 
     network: Network
@@ -57,6 +59,7 @@ class GENNResult(Result):
     occurrences: pd.DataFrame
     evaluations: int
     seed: int
+    ancestry_axes: int = 0
 
     @property
     def snps(self) -> list[Hashable]:
@@ -75,6 +78,14 @@ class GENNResult(Result):
         return bool(self.p_value < LEVEL and agreed.any())
 
     def summary(self) -> str:
+        if not self.ancestry_axes:
+            return self._finding()
+        axes = counted(self.ancestry_axes, "axis", "axes")
+        return (
+            f"{self._finding()} Ancestry goes with status, so SNPs were tested beyond {axes} of it."
+        )
+
+    def _finding(self) -> str:
         measure = "Balanced accuracy" if self.balanced else "Accuracy"
         accuracy = (
             f"{measure} on held-out samples is {self.accuracy:.1%} "
@@ -92,7 +103,8 @@ class GENNResult(Result):
             return f"Nothing was found: no SNP or set of SNPs stands out from chance. {accuracy}."
         reason = "the folds disagree on the SNPs"
         if self.p_value >= LEVEL:
-            reason = "the SNPs predict held-out samples no better than chance"
+            rival = "ancestry does" if self.ancestry_axes else "chance"
+            reason = f"the SNPs predict held-out samples no better than {rival}"
         return (
             f"Nothing was found: {reason}. {accuracy}. "
             f"The network of {listing(self.snps, 10)} is only the best guess."

@@ -84,7 +84,8 @@ class Support:
 
     def start(self, pairs: list[Factors], triples: list[Factors]) -> None:
         """Consider the scans' sets, and the best further SNPs of their leaders."""
-        covariates = [frozenset([factor]) for factor in self.cohort.covariate_factors]
+        readable = self.cohort.covariate_factors[: len(self.cohort.covariates)]
+        covariates = [frozenset([factor]) for factor in readable]
         anchors = [*self._singles, *pairs[:LEADERS], *covariates]
         self.consider([*pairs, *triples, *self._extended(anchors)])
 

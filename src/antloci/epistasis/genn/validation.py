@@ -32,6 +32,7 @@ from antloci.epistasis.genn.samples import (
     male_column,
     side_by_side,
 )
+from antloci.epistasis.genn.structure import with_ancestry
 from antloci.epistasis.genn.tuning import RIDGE, regress
 from antloci.epistasis.genn.variables import code_covariates
 from antloci.epistasis.study import SampleValues
@@ -110,9 +111,21 @@ def evolve_network(
             )
     scan_triples = check_flag("scan_triples", scan_triples)
     fold_of = _deal_folds(outcome, folds, seed)
-    nominees = nominate(cohort, outcome, fold_of, scan_triples, threads, progress) if guided else []
+    adjusted = with_ancestry(cohort, outcome, threads)
+    nominees = (
+        nominate(adjusted, outcome, fold_of, scan_triples, threads, progress) if guided else []
+    )
     plan = Plan(
-        cohort, outcome, fold_of, language, evolution, generations, seed, balanced, nominees
+        cohort,
+        adjusted,
+        outcome,
+        fold_of,
+        language,
+        evolution,
+        generations,
+        seed,
+        balanced,
+        nominees,
     )
     return _cross_validate(plan, threads, progress)
 
@@ -203,6 +216,7 @@ def _cross_validate(plan: Plan, threads: int | None, progress: bool) -> GENNResu
         ).rename_axis("generation"),
         evaluations=evaluations,
         seed=plan.seed,
+        ancestry_axes=plan.adjusted.n_axes,
     )
 
 
@@ -245,13 +259,13 @@ def _accuracy(plan: Plan, risk: FloatArray, among: BoolArray) -> tuple[float, fl
 
 
 def _p_value(plan: Plan, risk: FloatArray, known: BoolArray) -> float:
-    """Test whether status rises with the held-out risk, given the covariates.
+    """Test whether status rises with the held-out risk, given the covariates and ancestry.
 
     Each sample both trains and tests the others, which can double the statistic's variance under
     the null; so the likelihood ratio is halved.
     """
     status = plan.status[known].astype(np.float64)
-    columns = [status, np.ones(len(status)), *plan.cohort.covariate_values[:, known]]
+    columns = [status, np.ones(len(status)), *plan.adjusted.covariate_values[:, known]]
     rows = padded([*columns, 4 * (risk[known] - 0.5)], len(status))
     full, reduced = (regress(Context(), x, rows[0], rows[1], RIDGE) for x in (rows[2:], rows[2:-1]))
     z = math.copysign(math.sqrt(max(0, reduced.loss - full.loss) / 2), full.program.weights[-1])
