@@ -2,7 +2,7 @@
 
 #include "base/parallel.h"
 
-enum { CALLS_PER_TASK = 1 << 19 };
+enum { CALLS_PER_TASK = 1 << 19, WORDS_PER_TASK = 1 << 15 };
 
 typedef struct unpacking {
     const antloci_planes *planes;
@@ -119,7 +119,7 @@ antloci_status antloci_correlations(const antloci_context *context, const antloc
                        columns,
                        n_columns,
                        (int64_t)n_rows * n_columns,
-                       CALLS_PER_TASK / (planes->words + 1) + 1,
+                       WORDS_PER_TASK / (planes->words + 1) + 1,
                        correlations};
     return antloci_parallel_for(context, (job.count + job.per_task - 1) / job.per_task, correlate,
                                 &job);

@@ -38,7 +38,7 @@ def _duration(seconds: float) -> str:
 def announce_duration(context: Context, search: Search) -> None:
     """Log an estimate, unless the search is short."""
     scan, sets = search.scan, _sets_to_test(search)
-    if sets * scan.work_per_set < scan.work_per_part / 5:
+    if sets * scan.work_per_set < scan.work_per_part:
         return
     n_snps = scan.genotypes.n_snps
     snps = np.linspace(0, n_snps - 1, min(n_snps, PILOT_SNPS[scan.order])).astype(int)

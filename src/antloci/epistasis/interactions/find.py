@@ -229,9 +229,7 @@ def _analyse(study: Study, request: _Request, correct: bool) -> _Analysis:
         genomic_control=control,
         calibration=calibration,
         leading_evidence=hits["evidence"][:1000].copy(),
-        counts=[
-            _cell_counts(study, snps) for snps in scan.sets(hits[signals.leaders[:RISK_TABLES]])
-        ],
+        counts=_cell_counts(study, scan.sets(hits[signals.leaders[:RISK_TABLES]])),
     )
     return _Analysis(result, listed["evidence"], search, request)
 
@@ -249,11 +247,14 @@ def _table(study: Study, scan: Scan, hits: Hits) -> pd.DataFrame:
     )
 
 
-def _cell_counts(study: Study, snps: IntArray) -> IntArray:
-    """Return controls and cases by genotype, with an axis for each SNP."""
-    calls = study.genotypes.block(snps)
-    shape = (2,) + (3,) * len(snps)
-    cells = np.ravel_multi_index(
-        tuple(np.vstack([study.status, calls])[:, (calls >= 0).all(axis=0)]), shape
-    )
-    return np.bincount(cells, minlength=math.prod(shape)).reshape(shape)
+def _cell_counts(study: Study, sets: IntArray) -> list[IntArray]:
+    """Return each set's controls and cases by genotype, with an axis for each SNP."""
+    order = sets.shape[1]
+    tables: list[IntArray] = []
+    for snps in sets:
+        cells = study.status.astype(np.int16)
+        for calls in study.genotypes.block(snps):
+            cells = 4 * cells + (calls & 3)  # A missing call is a fourth level, cut off below.
+        table = np.bincount(cells, minlength=2 * 4**order).reshape(2, *[4] * order)
+        tables.append(table[:, *[slice(3)] * order].copy())
+    return tables

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from antloci._kernels.base import Context
-from antloci.core.types import BoolArray, FloatArray, IntArray
+from antloci.core.types import BoolArray, IntArray
 from antloci.epistasis.chi_square import evidence
 from antloci.epistasis.interactions.scan import Hits, Scan
 from antloci.epistasis.linkage import Correlations
@@ -18,6 +18,7 @@ NEARBY_BASES = 1_000_000
 CORRELATED = 0.2  # the least |r| that counts
 STANDARD_ERRORS = 3.5  # and how far from zero it must be
 SHARED_NEIGHBOUR_ERRORS = 4.5  # stricter, since every SNP is tried as the neighbour
+CORRELATIONS_AHEAD = 30_000  # sets x pool
 
 
 @dataclass(frozen=True)
@@ -51,31 +52,33 @@ class _Linkage:
             for status in (0, 1)
         )
         self._error = 1 / math.sqrt(max(1, int((study.status == 0).sum()) - study.n_strata))
-        self._ties: dict[int, BoolArray] = {}
+        # For each SNP of the pool: whether it is the key, lies near it, or correlates with it.
+        self.ties: dict[int, BoolArray] = {}
         self._neighbours: dict[int, BoolArray] = {}
 
-    def nearby(self, first: IntArray | int, second: IntArray) -> BoolArray:
+    def nearby(self, first: IntArray, second: IntArray) -> BoolArray:
         placed = (
             (self.chromosome[first] >= 0) & (self.position[first] > 0) & (self.position[second] > 0)
         )
         close = np.abs(self.position[first] - self.position[second]) <= NEARBY_BASES
         return np.asarray(placed & close & (self.chromosome[first] == self.chromosome[second]))
 
-    def _correlated(self, snp: int, others: IntArray, errors: float) -> BoolArray:
-        in_controls: FloatArray = self._controls.between([snp], others)[0]
+    def _correlated(self, snps: IntArray, others: IntArray, errors: float) -> BoolArray:
+        in_controls = self._controls.between(snps, others)
         strong = np.abs(in_controls) >= min(max(CORRELATED, errors * self._error), 0.9)
-        if strong.any():
-            strong[strong] = ~(
-                self._cases.between([snp], others[strong])[0] * in_controls[strong] < 0
-            )
+        if (some := strong.any(axis=0)).any():
+            strong[:, some] &= ~(self._cases.between(snps, others[some]) * in_controls[:, some] < 0)
         return strong
 
-    def ties(self, snp: int) -> BoolArray:
-        """For each SNP of the pool, whether it is this one, lies near it, or correlates with it."""
-        if snp not in self._ties:
-            correlated = self._correlated(snp, self.pool, STANDARD_ERRORS)
-            self._ties[snp] = correlated | self.nearby(snp, self.pool) | (self.pool == snp)
-        return self._ties[snp]
+    def find_ties(self, sets: IntArray, rows: IntArray) -> None:
+        """Fill `ties` for the SNPs of the first row, and of the next few, so that threads help."""
+        if self.ties.keys() >= set(sets[rows[0]].tolist()):
+            return
+        ahead = sets[rows[: 1 + CORRELATIONS_AHEAD // len(self.pool)]]
+        snps = np.array(sorted(set(ahead.ravel().tolist()) - self.ties.keys()))
+        tied = self._correlated(snps, self.pool, STANDARD_ERRORS)
+        tied |= self.nearby(snps[:, None], self.pool) | (snps[:, None] == self.pool)
+        self.ties.update(zip(snps.tolist(), tied, strict=True))
 
     def share_a_neighbour(self, first: int, second: int) -> bool:
         """Two SNPs that both correlate with a third can tag it together, though independent."""
@@ -83,13 +86,13 @@ class _Linkage:
         if chromosomes.min() >= 0 and chromosomes[0] != chromosomes[1]:
             return False
         for snp in {first, second} - self._neighbours.keys():
-            everything = np.arange(len(self.position))
-            self._neighbours[snp] = self._correlated(snp, everything, SHARED_NEIGHBOUR_ERRORS)
+            own, everything = np.array([snp]), np.arange(len(self.position))
+            self._neighbours[snp] = self._correlated(own, everything, SHARED_NEIGHBOUR_ERRORS)[0]
         return bool((self._neighbours[first] & self._neighbours[second]).any())
 
     def reason(self, snps: IntArray, thorough: bool) -> str:
         pairs = list(itertools.combinations(snps.tolist(), 2))
-        if any(self.ties(first)[np.searchsorted(self.pool, second)] for first, second in pairs):
+        if any(self.ties[first][np.searchsorted(self.pool, second)] for first, second in pairs):
             return "correlated"
         if thorough and any(self.share_a_neighbour(*pair) for pair in pairs):
             return "share a correlated SNP"
@@ -135,16 +138,18 @@ def find_signals(
     unclaimed = reasons == ""
     leaders: list[int] = []
     proxies: list[int] = []
-    for row in np.flatnonzero(unclaimed).tolist():
+    candidates = np.flatnonzero(unclaimed)
+    for place, row in enumerate(candidates.tolist()):
         if len(leaders) == top:
             break
         if not unclaimed[row]:
             continue
         unclaimed[row] = False
+        linkage.find_ties(sets, candidates[place : place + top - len(leaders)])
         reasons[row] = linkage.reason(sets[row], hits["evidence"][row] >= scan.always)
         if reasons[row]:
             continue
-        ties = [no_snp if snp < 0 else np.append(linkage.ties(snp), False) for snp in cores[row]]
+        ties = [no_snp if snp < 0 else np.append(linkage.ties[snp], False) for snp in cores[row]]
         rows = np.flatnonzero(unclaimed & ties[0][places].any(axis=1))
         rows = rows[_can_be_paired(np.array([tie[places[rows]] for tie in ties]))]
         unclaimed[rows] = False
