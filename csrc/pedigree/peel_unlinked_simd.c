@@ -44,6 +44,19 @@ static int is_moving(const tile *t)
     return moving;
 }
 
+/* A family's parents lie anywhere in a large core, so they are fetched some turns early. */
+ANTLOCI_INLINE void fetch_parents(const tile *t, int32_t family)
+{
+    if (family < 0 || family >= t->families->count)
+        return;
+    int32_t eldest = t->families->members.items[t->families->members.start[family]];
+    for (int side = PATERNAL; side <= MATERNAL; side++) {
+        int32_t parent = t->core->parent[2 * eldest + side];
+        for (size_t byte = 0; parent >= 0 && byte < sizeof(member_state); byte += 64)
+            __builtin_prefetch((const char *)(t->members + parent) + byte);
+    }
+}
+
 /* Unless `in_full`, the change is measured only until it is clear that another iteration follows.
  */
 static void iterate_once(tile *t, int iteration, int in_full)
@@ -60,11 +73,13 @@ static void iterate_once(tile *t, int iteration, int in_full)
             has_parents_in_it = 0;
         for (int32_t k = first; k < members->start[family + 1] && !has_parents_in_it; k++)
             has_parents_in_it = core_offspring(t->core, members->items[k]) > 0;
+        fetch_parents(t, family + 4);
         if (has_parents_in_it && (founders_move || !is_founder))
             ANTLOCI_KERNEL(antloci_peel_down)(t, family);
     }
     for (int32_t family = t->families->count - 1; family >= 0; family--) {
         int32_t eldest = members->items[members->start[family]];
+        fetch_parents(t, family - 4);
         if (t->estimating || parent[2 * eldest] >= 0 || parent[2 * eldest + 1] >= 0)
             ANTLOCI_KERNEL(antloci_peel_up)(t, family);
         if (family % 16 == 0 && t->measuring && !in_full)

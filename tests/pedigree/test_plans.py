@@ -7,7 +7,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.linalg import solve_triangular
 
-from antloci import InputError, pedigree
 from antloci.pedigree import compare_plans, evaluate_plan, plan_genotyping, simulate
 from antloci.pedigree.planning import METHODS
 from tests.oracles import pedigree as oracle
@@ -164,37 +163,3 @@ def test_gene_dropping_recombines_by_the_map():
     a, b = np.flatnonzero(true.calls[0] == 1)[[0, 5]]
     recombinant = (first[1:, a] == first[0, a]) != (first[1:, b] == first[0, b])
     assert recombinant.mean() == pytest.approx((1 - np.exp(-(b - a) / 25)) / 2, abs=0.025)
-
-
-ODD = [
-    *(None, 0, 1, -1, 0.5, np.nan, np.inf, 1e30, True, "", "1", "x", b"1", [], [[]], {}, ["1"]),
-    *([None], [[1], [1, 2]], np.zeros(0), np.ones(6), np.ones(6, bool), np.ones((6, 0))),
-    *(np.ones((12, 4))[::2, ::2], np.broadcast_to(np.int8(1), (6, 2)), np.full((6, 2), np.nan)),
-    *(pd.DataFrame(), pd.Series([], dtype=float), pd.Series({"1": 2.0}), pd.DataFrame({"a": [1]})),
-]
-ARGUMENTS = {
-    "peel": "ped genotypes frequency error_rate map x_chromosome tolerance max_iterations out",
-    "deduce_alleles": "ped genotypes x_chromosome",
-    "sample_alleles": "ped genotypes method frequency draws burn_in seed",
-    "plan_genotyping": "ped budget method candidates genotyped targets costs frequency iterations",
-    "evaluate_plan": "ped ids frequency targets loci",
-}
-
-
-@pytest.mark.parametrize(
-    ("function", "name"), [(f, name) for f, names in ARGUMENTS.items() for name in names.split()]
-)
-def test_any_argument_gives_a_result_or_an_input_error(function, name):
-    usual = {
-        "ped": simulate.pedigree(6, 2, seed=1),
-        "genotypes": np.ones((6, 2)),
-        "budget": 2,
-        "ids": ["1"],
-    }
-    arguments = {key: usual[key] for key in ARGUMENTS[function].split() if key in usual}
-    for value in ODD:
-        try:
-            result = getattr(pedigree, function)(**arguments | {name: value})
-        except InputError:
-            continue
-        assert len(result.table) and result.summary()

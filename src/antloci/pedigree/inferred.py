@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from antloci._kernels.pedigree import sum_variances
-from antloci.core.checks import check_memory
+from antloci.core.checks import check_memory, check_number
 from antloci.core.errors import InputError
 from antloci.core.results import Result
 from antloci.core.types import AnyArray, FloatArray
@@ -57,6 +57,7 @@ class InferredGenotypes(Result):
 
     def calls(self, threshold: float = 0.95) -> AnyArray:
         """Return the likeliest genotypes, with -1 where their chance is below `threshold`."""
+        threshold = check_number("threshold", threshold, 0, 1)
         likeliest = self.probabilities.argmax(axis=2).astype(np.int8)
         return np.where(self.probabilities.max(axis=2) >= threshold, likeliest, np.int8(-1))
 

@@ -7,7 +7,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from antloci._kernels.pedigree import drop_genes
-from antloci.core.checks import check_count, check_memory, check_number
+from antloci.core.checks import check_count, check_flag, check_memory, check_number
 from antloci.core.seeds import child_seed, resolve_seed, stream
 from antloci.core.threads import kernel_context
 from antloci.core.types import Seed
@@ -111,7 +111,7 @@ def genotypes(
     (100, 20)
     """
     animals, seed = as_pedigree(ped), resolve_seed(seed)
-    count = check_count("loci", loci, high=10**8)
+    count, x_linked = check_count("loci", loci, high=10**8), check_flag("x_linked", x_linked)
     chromosomes = check_count("chromosomes", chromosomes, high=count)
     check_memory("The genotypes", count * (len(animals) + 200), "Simulate fewer loci.")
     names = pd.Index(numbered_snps(count), dtype=object, name="snp")
@@ -120,7 +120,7 @@ def genotypes(
     packed, phase = [], []
     with kernel_context(1) as context:
         for number, on_it in enumerate(np.array_split(np.arange(count), chromosomes)):
-            is_x, recombination = bool(x_linked) and number == chromosomes - 1, None
+            is_x, recombination = x_linked and number == chromosomes - 1, None
             blocks = np.array_split(on_it, -(-len(on_it) // UNLINKED_LOCI_PER_BLOCK))
             if length is not None:
                 gap = check_number("length", length, 0, 10_000, open=True) / len(on_it)

@@ -91,3 +91,8 @@ def command(
         progress=run.progress,
     )
     return peel_report(result)
+
+
+for _option in command.params:
+    if isinstance(_option, click.Option) and _option.name == "resume":
+        _option.help = "Accepted for requeued jobs, but peeling always starts from the beginning."

@@ -82,8 +82,8 @@ class Pedigree:
         >>> read_pedigree(rows).inbreeding().to_dict()
         {'a': 0.0, 'b': 0.0, 'c': 0.25}
         """
-        if "_inbreeding" not in vars(self):
-            with kernel_context(threads, progress, "Inbreeding") as context:
+        with kernel_context(threads, progress, "Inbreeding") as context:
+            if "_inbreeding" not in vars(self):
                 vars(self)["_inbreeding"] = kernels.inbreeding(context, self.links)
         return pd.Series(vars(self)["_inbreeding"], self.ids, name="inbreeding", copy=True)
 

@@ -10,6 +10,7 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 
+from antloci.core.checks import check_flag
 from antloci.core.errors import InputError, counted, listing, suggestion
 from antloci.core.types import FilePath
 from antloci.data.genotypes.columns import is_sample_name
@@ -63,7 +64,8 @@ def read_pedigree(
     >>> ped.ids.tolist(), ped.sire.tolist()
     (['bull', 'cow', 'calf'], [-1, -1, 0])
     """
-    if columns is not None and (isinstance(columns, str) or np.shape(columns) != (3,)):
+    repair = check_flag("repair", repair)
+    if columns is not None and np.array(columns, object).shape != (3,):
         raise InputError("columns must be three headings: those of the animal, its sire and dam.")
     if isinstance(path, pd.DataFrame):
         return assemble(_frame_records(path, columns), repair)
