@@ -16,16 +16,17 @@ JOB = """
 import pathlib, sys, time
 from antloci.pedigree import plan_genotyping, simulate
 ped = simulate.pedigree(int(sys.argv[1]), 10, seed=31)
+picks = int(sys.argv[3])
 started = time.process_time()
-assert len(plan_genotyping(ped, 1000, threads=1).ids) == 1000
+assert len(plan_genotyping(ped, picks, threads=1).ids) == picks
 pathlib.Path(sys.argv[2]).write_text(str(time.process_time() - started))
 """
 
 
-def run(animals):
+def run(animals, picks=1000):
     with tempfile.TemporaryDirectory() as folder:
         clock = Path(folder, "seconds")
-        gigabytes = peak_gigabytes([sys.executable, "-c", JOB, animals, clock])
+        gigabytes = peak_gigabytes([sys.executable, "-c", JOB, animals, clock, picks])
         return float(clock.read_text()), gigabytes
 
 
@@ -35,3 +36,5 @@ def measure():
     yield Target(job, "under 2 GB", f"{gigabytes:.2f} GB", gigabytes < 2)
     measured = f"{large:.3g} s against {small:.3g} s: an exponent of {exponent:.2f}"
     yield Target(job, "time near linear from 100,000", measured, exponent <= 1.2)
+    seconds, gigabytes = run(1_000_000, 50_000)
+    yield f"A budget of 5%, or 50,000 picks, took {seconds:.3g} s and {gigabytes:.2f} GB."

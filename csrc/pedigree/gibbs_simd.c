@@ -11,16 +11,23 @@
 #include "pedigree/sample.h"
 
 enum { LARGE_FAMILY = 3, DRAWS_PER_SUM = 1024 /* more would lose digits in a float */ };
+enum { AHEAD = 12 }; /* meioses: a large core is fetched from memory this early */
+
+/* As the core lists its meioses by parent, and AHEAD more. */
+typedef struct mating {
+    int32_t meiosis, mate; /* the mate as an animal, or -1 */
+} mating;
 
 typedef struct member_state {
-    f32x8 possible[3]; /* 1 or 0, from deduction */
-    f32x8 evidence[3]; /* the same if childless, and otherwise 1 for the genotype that was drawn */
+    _Alignas(64) f32x8 evidence[3]; /* 1 for the genotype that was drawn; `possible` if childless */
+    f32x8 possible[3];              /* 1 or 0, from deduction */
     int is_fixed;
 } member_state;
 
 typedef struct gibbs_job {
     const antloci_sampling *sampling;
     antloci_families families;
+    mating *matings;
     antloci_lists outside; /* the core: the parents, and then the childless */
     member_state *members; /* this and the rest for each thread */
     f32x8 *passes, (*sums)[2];
@@ -60,16 +67,18 @@ ANTLOCI_INLINE void from_parents(const chain *c, int32_t animal, f32x8 genotype[
 ANTLOCI_INLINE void weigh(const chain *c, int32_t member, int32_t skipped, f32x8 weights[3])
 {
     const antloci_core *core = c->core;
-    int32_t animal = core->animal[member], first = core->meioses.start[member];
-    int32_t count = core_offspring(core, member);
+    int32_t animal = core->animal[member], count = core_offspring(core, member);
+    const mating *matings = c->job->matings + core->meioses.start[member];
     scaled product[3] = {scaled_one(), scaled_one(), scaled_one()};
     from_parents(c, animal, weights);
     for (int g = 0; g < 3; g++)
         weights[g] *= c->members[member].possible[g];
     for (int32_t k = 0; k < count; k++) {
-        int32_t meiosis = core->meioses.items[first + k], mate = core->parent[meiosis ^ 1];
+        int32_t meiosis = matings[k].meiosis, mate = matings[k].mate;
         const f32x8 *evidence = c->members[meiosis >> 1].evidence;
-        mate = mate < 0 ? -1 : core->animal[mate];
+        __builtin_prefetch(c->members[matings[k + AHEAD].meiosis >> 1].evidence);
+        __builtin_prefetch(c->members[matings[k + AHEAD].meiosis >> 1].evidence + 2);
+        __builtin_prefetch(c->passes + matings[k + AHEAD].mate);
         if (mate == animal && meiosis & 1) {
             weights[0] *= evidence[0];
             weights[1] *= 0.25f * (evidence[0] + evidence[2]) + 0.5f * evidence[1];
@@ -275,6 +284,17 @@ static antloci_status run_chain(void *data, int64_t tile, int thread)
     return ANTLOCI_OK;
 }
 
+static mating *list_matings(antloci_arena *arena, const antloci_core *core)
+{
+    int32_t count = core->meioses.start[core->size];
+    mating *matings = ANTLOCI_TAKE(arena, mating, (size_t)count + AHEAD);
+    for (int32_t k = 0; matings && k < count; k++) {
+        int32_t meiosis = core->meioses.items[k], mate = core->parent[meiosis ^ 1];
+        matings[k] = (mating){meiosis, mate < 0 ? -1 : core->animal[mate]};
+    }
+    return matings;
+}
+
 antloci_status ANTLOCI_KERNEL(antloci_run_gibbs)(const antloci_sampling *s, antloci_arena *arena)
 {
     const antloci_pedigree *pedigree = s->core->pedigree;
@@ -282,10 +302,11 @@ antloci_status ANTLOCI_KERNEL(antloci_run_gibbs)(const antloci_sampling *s, antl
     size_t threads = (size_t)at_most(tiles, antloci_threads(s->context)), n = pedigree->n_animals;
     gibbs_job job = {s, .families = antloci_list_families(arena, s->core)};
     job.members = ANTLOCI_TAKE(arena, member_state, s->core->size * threads);
+    job.matings = list_matings(arena, s->core);
     job.stop.outer = s->context;
     job.passes = ANTLOCI_TAKE(arena, f32x8, (n + 1) * threads);
     job.sums = antloci_arena_take(arena, n * threads, sizeof *job.sums);
-    job.open = ANTLOCI_TAKE(arena, int32_t, s->core->size *threads);
+    job.open = ANTLOCI_TAKE(arena, int32_t, threads * s->core->size);
     int32_t *kind = ANTLOCI_TAKE(arena, int32_t, n);
     for (int32_t i = 0; !arena->failed && i < pedigree->n_animals; i++) {
         kind[i] = s->core->member[i] < 0 ? 1 : -1;
