@@ -20,6 +20,7 @@ import pandas as pd
 
 from antloci import Genotypes, epistasis, read_genotypes
 from antloci._kernels import association as kernels
+from antloci._kernels.barcodes import Barcodes
 from antloci._kernels.base import Context
 from antloci.epistasis import simulate
 from antloci.epistasis.association.alleles import chromosome_copies
@@ -79,7 +80,7 @@ def barcode_targets(random):
     items[np.arange(6) >= random.integers(1, 7, (OURS, 1))] = -1
     listed = [[divmod(item, 3) for item in row if item >= 0] for row in items[:THEIRS].tolist()]
     outcome = Outcome(status, np.zeros(len(status), np.uint8), 0.5, 0.0)
-    counter = kernels.Barcodes(Context(), data.genotypes, outcome, outcome, 6, 1, len(status))
+    counter = Barcodes(Context(), data.genotypes, outcome, outcome, 6, 1, len(status))
     is_case = status == 1
 
     def by_numpy():

@@ -2,8 +2,8 @@
 
 Each scenario has 100 data sets of 60 SNPs. Methods run with their defaults, but for 39 permutations
 in the colonies and barcodes up to length 3. In the confounded scenarios, two populations (Fst 0.1)
-have prevalences of 0.3 and 0.7. Beside a strong SNP, only other SNPs, and barcodes that hold one,
-count as errors.
+have prevalences of 0.3 and 0.7; where they are unnamed, the methods must find them. Beside a strong
+SNP, only other SNPs, and barcodes that hold one, count as errors.
 """
 
 import numpy as np
@@ -70,6 +70,11 @@ def one_strong_snp(random):
     return calls, random.random(1000) < expit(1.1 * (calls[:, 0] - calls[:, 0].mean())), {}
 
 
+def populations_unnamed(random):
+    calls, status, _ = _populations(random, 800)
+    return calls, status, {}
+
+
 SCENARIOS = (
     rare_alleles,
     small_study,
@@ -79,6 +84,7 @@ SCENARIOS = (
     matched_pairs,
     snp_acts_through_covariate,
     one_strong_snp,
+    populations_unnamed,
 )
 METHODS = {
     "single": (epistasis.single_marker, {}),

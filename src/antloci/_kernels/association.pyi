@@ -6,7 +6,6 @@ from antloci.core.types import AnyArray, FloatArray, IntArray
 
 MAX_WINDOW: int
 MAX_SET: int
-MAX_BARCODE: int
 GRADES: int
 
 # `study`, `genotypes` and `outcome` are a Study, Genotypes and an Outcome, from the layers above.
@@ -38,22 +37,3 @@ def find_gains(
 class Accuracy(Problem):
     def __init__(self, context: Context, genotypes: Any, groups: IntArray, size: int) -> None: ...
     def score(self, sets: IntArray) -> FloatArray: ...
-
-class Barcodes:
-    def __init__(
-        self,
-        context: Context,
-        genotypes: Any,
-        uncovered: Any,
-        everyone: Any,
-        max_length: int,
-        fewest_cases: int,
-        most_controls: int,
-    ) -> None: ...
-    def count(self, items: IntArray) -> AnyArray: ...
-    def best(
-        self, depth: int, ants: int, iterations: int, seed: int, prior: FloatArray | None
-    ) -> AnyArray: ...
-    def published(
-        self, ants: int, iterations: int, seed: int, prior: FloatArray | None
-    ) -> AnyArray: ...

@@ -1,4 +1,4 @@
-"""Score tests, haplotypes, the colonies for association, and barcodes."""
+"""Score tests, haplotypes, and the colonies for association."""
 
 from libc.stdint cimport int8_t, int32_t, int64_t, uint8_t, uint64_t
 
@@ -38,14 +38,6 @@ cdef extern from "antloci/association.h" nogil:
     )
 
 cdef extern from "epistasis/association/haplotypes.h" nogil:
-    ctypedef struct antloci_arena:
-        pass
-
-    ctypedef struct antloci_calls:
-        int32_t n_snps, n_samples
-        const uint8_t *packed
-        const uint8_t *phase
-
     ctypedef struct antloci_haplotypes:
         int32_t length, count, n_samples
         uint8_t *alleles
@@ -58,7 +50,6 @@ cdef extern from "epistasis/association/haplotypes.h" nogil:
         int32_t most_missing, restarts
         double tolerance
 
-    void antloci_arena_free(antloci_arena *)
     antloci_status antloci_find_haplotypes(
         const antloci_context *, const antloci_calls *, const int32_t *, int32_t,
         const antloci_phasing *, antloci_haplotypes *,
@@ -70,11 +61,6 @@ cdef extern from "epistasis/association/colony/gains.h" nogil:
         ANTLOCI_GRADES
         ANTLOCI_MAX_SET
         ANTLOCI_TILE
-
-    ctypedef struct antloci_outcome:
-        const int8_t *status
-        const uint8_t *grades
-        double lowest, step
 
     ctypedef struct antloci_bit_row:
         pass
@@ -114,44 +100,7 @@ cdef extern from "epistasis/association/colony/accuracy.h" nogil:
         antloci_accuracy *, const int32_t *, int64_t, int32_t, double *
     )
 
-cdef extern from "epistasis/association/barcodes/barcodes.h" nogil:
-    enum:
-        ANTLOCI_MAX_BARCODE
-
-    ctypedef struct antloci_barcode:
-        pass
-
-    ctypedef struct antloci_barcode_counts:
-        pass
-
-    ctypedef struct antloci_barcode_study:
-        int32_t fewest_cases, most_controls
-        antloci_arena arena
-
-    ctypedef struct antloci_barcode_ants:
-        int32_t ants, iterations
-        uint64_t seed
-        const double *prior
-
-    antloci_status antloci_barcode_study_init(
-        const antloci_context *, antloci_barcode_study *, const uint8_t *, int32_t, int32_t,
-        const antloci_outcome *, const antloci_outcome *, int32_t,
-    )
-    antloci_status antloci_tally_barcodes(
-        const antloci_context *, const antloci_barcode_study *, const int32_t *, int64_t, int32_t,
-        antloci_barcode_counts *,
-    )
-    antloci_status antloci_best_barcode(
-        const antloci_context *, const antloci_barcode_study *, int32_t,
-        const antloci_barcode_ants *, antloci_barcode *,
-    )
-    antloci_status antloci_mdmc_barcodes(
-        const antloci_context *, const antloci_barcode_study *, const antloci_barcode_ants *,
-        antloci_barcode *,
-    )
-
-MAX_WINDOW, MAX_SET, MAX_BARCODE = ANTLOCI_MAX_WINDOW, ANTLOCI_MAX_SET, ANTLOCI_MAX_BARCODE
-GRADES = ANTLOCI_GRADES
+MAX_WINDOW, MAX_SET, GRADES = ANTLOCI_MAX_WINDOW, ANTLOCI_MAX_SET, ANTLOCI_GRADES
 ASSOCIATION = np.dtype(
     [
         ("statistic", "f8"),
@@ -163,8 +112,6 @@ ASSOCIATION = np.dtype(
         ("riskiest", "u4"),
     ]
 )
-BARCODE = np.dtype([("items", "i4", MAX_BARCODE), ("length", "i4"), ("score", "f8")], align=True)
-COUNTS = np.dtype([("cases", "i4"), ("controls", "i4"), ("discrepancy", "f8")])
 
 
 cdef const void *start(array, dtype) except? NULL:
@@ -343,66 +290,3 @@ cdef class Accuracy(Problem):
             )
         self.context.check(code)
         return np.asarray(scores)
-
-
-cdef class Barcodes:
-    """Searches for barcodes among the samples that `uncovered` has a status for."""
-
-    cdef antloci_barcode_study study
-    cdef Context context
-
-    def __init__(
-        self, Context context not None, genotypes, uncovered, everyone, int32_t max_length,
-        int32_t fewest_cases, int32_t most_controls,
-    ):
-        cdef antloci_calls calls = as_calls(genotypes)
-        cdef antloci_outcome some = as_outcome(uncovered), all = as_outcome(everyone)
-        cdef antloci_status code
-        self.context = context
-        with nogil:
-            code = antloci_barcode_study_init(
-                &context.c, &self.study, calls.packed, calls.n_snps, calls.n_samples, &some, &all,
-                max_length,
-            )
-        context.check(code)
-        self.study.fewest_cases, self.study.most_controls = fewest_cases, most_controls
-
-    def __dealloc__(self):
-        antloci_arena_free(&self.study.arena)
-
-    def count(self, const int32_t[:, ::1] items):
-        counts = np.empty(items.shape[0], COUNTS)
-        cdef antloci_barcode_counts *c = <antloci_barcode_counts *>start(counts, COUNTS)
-        cdef antloci_status code
-        with nogil:
-            code = antloci_tally_barcodes(
-                &self.context.c, &self.study, &items[0, 0], items.shape[0], items.shape[1], c
-            )
-        self.context.check(code)
-        return counts
-
-    def best(self, int32_t depth, int32_t ants, int32_t iterations, uint64_t seed, prior):
-        """Try all barcodes up to `depth` long, then send any ants. Return one row, or none."""
-        cdef antloci_barcode_ants colony = antloci_barcode_ants(
-            ants, iterations, seed, <const double *>start(prior, np.float64)
-        )
-        found = np.empty(1, BARCODE)
-        cdef antloci_barcode *c = <antloci_barcode *>start(found, BARCODE)
-        cdef antloci_status code
-        with nogil:
-            code = antloci_best_barcode(&self.context.c, &self.study, depth, &colony, c)
-        self.context.check(code)
-        return found[found["length"] > 0]
-
-    def published(self, int32_t ants, int32_t iterations, uint64_t seed, prior):
-        """Return the best barcode of each iteration that had one."""
-        cdef antloci_barcode_ants colony = antloci_barcode_ants(
-            ants, iterations, seed, <const double *>start(prior, np.float64)
-        )
-        found = np.empty(iterations, BARCODE)
-        cdef antloci_barcode *c = <antloci_barcode *>start(found, BARCODE)
-        cdef antloci_status code
-        with nogil:
-            code = antloci_mdmc_barcodes(&self.context.c, &self.study, &colony, c)
-        self.context.check(code)
-        return found[found["length"] > 0]

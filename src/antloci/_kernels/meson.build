@@ -31,6 +31,7 @@ foreach name : [
   'tables',
   'epistasis',
   'association',
+  'barcodes',
   'genn',
   'expression',
   'pedigree',

@@ -10,6 +10,12 @@ from antloci.cli.case_control import CaseControl, case_control_input
 from antloci.core.errors import InputError
 from antloci.report.content import Report
 
+# None means yes, and matches a checkpoint that does not record this option.
+ancestry_option = click.option(
+    "--ancestry/--no-ancestry",
+    default=None,
+    help="Adjust for population structure where it inflates the tests.  [default: yes]",
+)
 COLONY = ("method", "size", "coding", "allele", "evaluations", "permutations")
 # For each method: the library's function, and the options that it takes.
 METHODS = {
@@ -58,9 +64,10 @@ def _allele(choices: tuple[str, ...]) -> str | dict[str, str]:
 @click.option("--evaluations", type=float, help="Sets that ants try in a run.  [default: 5e6]")
 @click.option("--width", default=3, help="SNPs in a window.")
 @click.option("--step", default=1, help="SNPs from one window to the next.")
+@ancestry_option
 @analysis
 @case_control_input
-def command(run: Run, data: CaseControl, **options: Any) -> Report:
+def command(run: Run, data: CaseControl, ancestry: bool | None, **options: Any) -> Report:
     """Find the SNPs or haplotypes in GENOTYPES that go with case status."""
     from antloci import epistasis
     from antloci.report.association import association_report
@@ -72,5 +79,7 @@ def command(run: Run, data: CaseControl, **options: Any) -> Report:
             raise InputError(f"--{name} does not apply to --method {options['method']}.")
     options["allele"] = _allele(options["allele"])
     chosen = {name: options[name] for name in names if options[name] is not None}
-    result = getattr(epistasis, function)(**data.arguments, **chosen, **run.settings)
+    result = getattr(epistasis, function)(
+        **data.arguments, **chosen, ancestry=ancestry is not False, **run.settings
+    )
     return association_report(result)

@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from antloci.cli.analysis import INPUT_FILE, Run, analysis
+from antloci.cli.associate import ancestry_option
 from antloci.cli.case_control import CaseControl, case_control_input
 from antloci.core.errors import InputError
 from antloci.report.content import Report
@@ -44,6 +45,7 @@ def _weights(choices: tuple[str, ...]) -> dict[Hashable, float] | None:
 @click.option("--prior", multiple=True, metavar="SNP=WEIGHT", help="Draw ants to known SNPs.")
 @click.option("--evaluations", default=1e8, help="The most barcodes to try before ants take over.")
 @click.option("--apply-to", type=INPUT_FILE, help="Genotypes of new samples, to list carriers of.")
+@ancestry_option
 @analysis
 @case_control_input
 def command(
@@ -57,5 +59,6 @@ def command(
     new_samples = None if apply_to is None else read_genotypes(apply_to)
     if new_samples is not None:
         run.inputs.extend(path for path in new_samples.sources if path not in run.inputs)
+    options["ancestry"] = options["ancestry"] is not False
     result = find_barcodes(**data.arguments, prior=_weights(prior), **options, **run.settings)
     return barcode_report(result, data.genotypes, new_samples)

@@ -4,10 +4,11 @@ import math
 from statistics import NormalDist
 
 import numpy as np
+import pandas as pd
 
 from antloci._kernels.base import Context
 from antloci.core.threads import serial_blas
-from antloci.core.types import BoolArray, FloatArray, IntArray
+from antloci.core.types import AnyArray, BoolArray, FloatArray, IntArray
 from antloci.epistasis.linkage import Correlations
 from antloci.epistasis.study import Study
 
@@ -17,6 +18,12 @@ FEWEST_SNPS = 15  # in a smaller panel, most may be truly associated
 LINKED_R2 = 0.2
 MAX_AXES = 10
 CALLS_FOR_AXES = 2 * 10**7
+CAPPED_EVIDENCE = 4  # so that a few true effects count for little
+# On the scale of a chi-square: what an axis must explain, and what all must gain over SNPs alone
+# where most SNPs are linked, since the axes may then be a region's haplotypes.
+AXIS_CHARGE = 4
+LINKED_CHARGE = 12
+MOST_CAUSES = 20
 
 
 def _mostly_associated(evidence: FloatArray) -> bool:
@@ -69,24 +76,86 @@ def is_inflated(context: Context, study: Study, snps: IntArray, evidence: FloatA
     )
 
 
-def ancestry_axes(study: Study) -> FloatArray:
-    """Return the principal components that stand above noise and go with the status."""
-    from scipy.sparse.linalg import svds
+def _is_raised(evidence: FloatArray) -> bool:
+    """Whether the mean evidence is two standard errors above chance: a hint of structure."""
+    tail = math.exp(-CAPPED_EVIDENCE)
+    excess = np.minimum(evidence, CAPPED_EVIDENCE).sum() - len(evidence) * (1 - tail)
+    return bool(excess > 2 * math.sqrt(len(evidence) * (1 - 2 * CAPPED_EVIDENCE * tail - tail**2)))
 
-    samples, snps = study.genotypes.shape
-    calls = study.genotypes.block(spread(snps, max(200, CALLS_FOR_AXES // samples)))
+
+def confounding_axes(
+    context: Context, study: Study, snps: IntArray, evidence: FloatArray
+) -> FloatArray:
+    """Return the axes of ancestry that tests of single SNPs need, given those of a blind sample.
+
+    Slight inflation already gives such tests false findings, but true effects in a linked region
+    inflate them too. So the axes must explain the status better than a few SNPs can.
+    """
+    none = np.empty((len(study.status), 0))
+    if not (_is_raised(evidence) and _is_raised(evidence[kept := _unlinked(context, study, snps)])):
+        return none
+    axes = ancestry_axes(study, snps[kept] if study.genotypes.n_snps <= SAMPLED else None)
+    if not axes.shape[1]:
+        return none
+    strongest = snps[np.argsort(-evidence)[: max(20, CALLS_FOR_AXES // 4 // len(axes))]]
+    with serial_blas():
+        causes = _beyond_design(study, _standardised(study, strongest).T)
+        status = _beyond_design(study, study.status[:, None])[:, 0]
+        charge = 2 * math.log(kept.sum())
+        alone = _misfit(status, causes, charge)
+        basis = np.linalg.qr(_beyond_design(study, axes))[0]
+        status, causes = (values - basis @ (basis.T @ values) for values in (status, causes))
+        with_axes = _misfit(status, causes, charge) + AXIS_CHARGE * axes.shape[1]
+    return axes if alone - with_axes > LINKED_CHARGE * (kept.mean() < 0.5) else none
+
+
+def _misfit(status: FloatArray, causes: FloatArray, charge: float) -> float:
+    """Return the deviance of a forward regression on the columns, with a charge for each."""
+    samples, causes = len(status), causes.copy()
+    for count in range(MOST_CAUSES + 1):
+        squares, left = np.einsum("ij,ij->j", causes, causes), float(status @ status)
+        gains = (status @ causes) ** 2 / (squares + 1e-3)
+        if count == MOST_CAUSES or samples * gains.max() <= charge * left:
+            break
+        best = causes[:, gains.argmax()] / math.sqrt(squares[gains.argmax()])
+        status = status - best * (best @ status)
+        causes -= np.outer(best, best @ causes)
+    return samples * math.log(left + 1e-9) + count * charge
+
+
+def _beyond_design(study: Study, columns: AnyArray) -> FloatArray:
+    """Return the residuals of samples x columns, after the strata and covariates."""
+    means = pd.DataFrame(columns).groupby(study.strata).mean().to_numpy(np.float64)
+    centred = columns - means[study.strata]
+    # The covariates are orthogonal, centred within strata, and of unit variance.
+    return np.asarray(centred - study.covariates @ (study.covariates.T @ centred / len(centred)))
+
+
+def _standardised(study: Study, snps: IntArray) -> AnyArray:
+    calls = study.genotypes.block(snps)
     typed = calls >= 0
     values = np.where(typed, calls, 0).astype(np.float32)
     values -= (values.sum(axis=1) / typed.sum(axis=1)).astype(np.float32)[:, None]
     values *= typed
     values /= values.std(axis=1, keepdims=True)
+    return values
+
+
+def ancestry_axes(study: Study, snps: IntArray | None = None) -> FloatArray:
+    """Return the principal components that stand above noise and go with the status."""
+    from scipy.sparse.linalg import svds
+
+    samples = len(study.status)
+    snps = np.arange(study.genotypes.n_snps) if snps is None else snps
+    if min(samples, len(snps)) < 3:
+        return np.empty((samples, 0))
+    values = _standardised(study, snps[spread(len(snps), max(200, CALLS_FOR_AXES // samples))])
     count = min(MAX_AXES, min(values.shape) - 1)
     with serial_blas():
         _, strengths, axes = svds(
             values, count, v0=np.cos(np.arange(min(values.shape), dtype=np.float32))
         )
-        design = study.null_design()
-        residual = study.status - design @ np.linalg.lstsq(design, study.status)[0]
+        residual = _beyond_design(study, study.status[:, None])[:, 0]
     # Independent SNPs give no singular value above the sum of these roots (Marchenko and Pastur).
     real = strengths > 1.02 * (math.sqrt(len(values)) + math.sqrt(samples))
     confounding = np.abs(axes @ residual) > 2 * residual.std()

@@ -36,7 +36,7 @@ def barcode_report(
     tables = {"carriers.csv": _carrier_table(result, samples), "shared_snps.csv": shared}
     if new_samples is not None:
         tables["new_carriers.csv"] = _carrier_table(result, new_samples)
-    names = ("method", "max_length", "exhaustive_length")
+    names = ("method", "max_length", "exhaustive_length", "inflation", "ancestry_axes")
     return Report(
         "Risky barcodes",
         result.summary(),

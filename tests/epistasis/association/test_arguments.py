@@ -97,3 +97,21 @@ def test_counts_beyond_65535_samples():
     assert (
         row["cases"] == data.status[(calls[:, row["snps"]] == row["genotypes"]).all(axis=1)].sum()
     )
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("single_marker", {}),
+        ("sliding_window", {}),
+        ("colony_association", {"permutations": 2}),
+        ("find_barcodes", {"max_length": 2}),
+        ("haplotype_counts", {}),
+        ("haplotype_frequencies", {}),
+        ("ld_r2", {}),
+    ],
+)
+def test_junk_is_refused(name, options, refuses_junk):
+    data = Genotypes.from_haplotypes(np.random.default_rng(1).integers(2, size=(24, 4, 2)))
+    status = {} if name == "ld_r2" else {"status": np.arange(24) % 2}
+    refuses_junk(getattr(epistasis, name), data, **status, **options)

@@ -7,7 +7,7 @@ from scipy.stats import binom
 from antloci.epistasis import find_barcodes
 from benchmarks.studies import association_errors as study
 
-DATA_SETS = 8  # for each of eight scenarios
+DATA_SETS = 8  # for each of nine scenarios
 
 
 @pytest.mark.parametrize("method", study.METHODS)
@@ -40,4 +40,5 @@ def test_the_papers_barcode_searches_are_adjusted_for_the_whole_space(method):
 def test_the_confounded_data_do_mislead_without_adjustment(method):
     function, options = study.METHODS[method]
     calls, status, _ = study.populations_as_strata(np.random.default_rng(1))
-    assert function(calls, status, seed=1, **options).table["p_adjusted"].min() <= 0.05
+    result = function(calls, status, ancestry=False, seed=1, **options)
+    assert result.table["p_adjusted"].min() <= 0.05

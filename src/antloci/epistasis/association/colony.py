@@ -29,6 +29,7 @@ from antloci.epistasis.association.alleles import (
 from antloci.epistasis.association.outcome import Outcome, graded_outcome
 from antloci.epistasis.association.result import AssociationResult
 from antloci.epistasis.association.significance import MAX_PERMUTATIONS, permutation_threshold
+from antloci.epistasis.association.structure import allow_for_ancestry
 from antloci.epistasis.study import SampleValues, prepare_study
 from antloci.search.colony import AntColony
 
@@ -133,6 +134,7 @@ def colony_association(
     *,
     strata: SampleValues | None = None,
     covariates: SampleValues | None = None,
+    ancestry: bool = True,
     allele: Allele = "counted",
     evaluations: int | None = None,
     seed: Seed = None,
@@ -158,7 +160,7 @@ def colony_association(
         With "auto", a SNP's score is the most that it adds to a set, as -log10 of a p-value that
         is charged for the choice of partners; so a strong SNP lends nothing to others. With
         "published", it is the mean of ``accuracy ** (1 - accuracy)`` over the sets that held it.
-    strata, covariates, allele
+    strata, covariates, ancestry, allele
         As in `single_marker`.
     evaluations
         About how many sets to try in each run. "auto" tries up to 5 million of each size, which
@@ -191,6 +193,7 @@ def colony_association(
     if size > n_snps:
         raise InputError(f"size is {size}, but only {counted(n_snps, 'SNP')} can be tested.")
 
+    study, structure = allow_for_ancestry(study, ancestry, threads)
     observations = _coded(study.genotypes, coding)
     usual = max(10_000, PUBLISHED_VISITS * n_snps // size) if is_published else EVALUATIONS
     with kernel_context(threads) as context:
@@ -214,7 +217,7 @@ def colony_association(
         count,
         threads=threads,
         progress=progress,
-        label="Ants",
+        label=structure.label("Ants"),
         threaded=False,
         resumable=True,
     )
@@ -234,6 +237,7 @@ def colony_association(
         table=table.sort_values("score", ascending=False, kind="stable", ignore_index=True),
         method=method,
         study=study,
+        structure=structure,
         heights=score,
         threshold=permutation_threshold(maxima),
         permutations=permutations,

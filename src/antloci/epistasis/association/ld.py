@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from antloci.core.checks import check_memory
+from antloci.core.checks import check_flag, check_memory
 from antloci.core.threads import kernel_context
 from antloci.data.genotypes import GenotypeData, as_genotypes
 from antloci.epistasis.association.alleles import SnpNames, chromosome_copies, snp_numbers
@@ -35,6 +35,7 @@ def ld_r2(
     >>> ld_r2([[0, 0], [1, 1], [2, 1], [1, 2]]).round(2).to_numpy().tolist()
     [[1.0, 0.25], [0.25, 1.0]]
     """
+    phased = check_flag("phased", phased)
     data = as_genotypes(genotypes)
     rows = np.arange(data.n_snps) if snps is None else snp_numbers(data, snps)
     columns = rows if others is None else snp_numbers(data, others, "others")

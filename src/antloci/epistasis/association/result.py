@@ -3,25 +3,21 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
-from antloci._kernels.base import Context
 from antloci.core.checks import check_count
 from antloci.core.errors import InputError, counted
-from antloci.core.results import SIGNIFICANCE, Result, p_phrase
+from antloci.core.results import SIGNIFICANCE, p_phrase
 from antloci.core.types import FloatArray
-from antloci.epistasis.ancestry import INFLATED, SAMPLED, inflation
 from antloci.epistasis.association import plots
 from antloci.epistasis.association.alleles import snp_numbers
 from antloci.epistasis.association.ld import ld_r2
-from antloci.epistasis.association.score_tests import Scan
-from antloci.epistasis.chi_square import evidence
-from antloci.epistasis.study import Study
+from antloci.epistasis.association.structure import AdjustedResult
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -32,7 +28,7 @@ HEIGHTS = {"auto": "Score", "published": "Second-layer pheromone"}
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
-class AssociationResult(Result):
+class AssociationResult(AdjustedResult):
     """SNPs or windows, the strongest first.
 
     Attributes
@@ -49,17 +45,11 @@ class AssociationResult(Result):
     """
 
     method: str
-    study: Study
     heights: FloatArray
     threshold: float
     permutations: int
     seed: int
     share_searched: float = 1.0
-
-    @property
-    def significant(self) -> pd.DataFrame:
-        """The rows with `p_adjusted` below 0.05."""
-        return self.table[self.table["p_adjusted"] < SIGNIFICANCE]
 
     @cached_property
     def signals(self) -> pd.DataFrame:
@@ -75,18 +65,6 @@ class AssociationResult(Result):
         for row in range(len(hits)):
             leads += [] if linked[row, leads].any() else [row]
         return hits.iloc[leads]
-
-    @cached_property
-    def inflation(self) -> float:
-        """The genomic inflation factor of trend tests, under the strata and covariates given."""
-        data = self.study.genotypes
-        spread = data.take(snps=np.arange(0, data.n_snps, -(-data.n_snps // SAMPLED)))
-        tests = Scan(replace(self.study, genotypes=spread), "additive").run(Context())
-        return inflation(evidence(tests["statistic"][tests["df"] > 0], 1))
-
-    def _is_inflated(self) -> bool:
-        """Whether inflation is large, and over three standard errors above 1."""
-        return self.inflation > max(INFLATED, 1 + 8 / math.sqrt(min(len(self.heights), SAMPLED)))
 
     def summary(self) -> str:
         noun = "window" if self.method == "sliding-window" else "SNP"
@@ -111,12 +89,7 @@ class AssociationResult(Result):
             )
         if self.method == "published" and found > 1:
             text += " In the published form, a strong SNP can lift unrelated ones."
-        if found and self._is_inflated():
-            text += (
-                f" Genomic inflation is {self.inflation:.2f}. Unless most SNPs are linked to a "
-                "hit, that points to population structure: give strata or covariates."
-            )
-        return text
+        return text + self.structure.note(found > 0)
 
     def plot(self) -> Figure:
         """Draw a Manhattan plot, with the family-wise threshold and the leading signals named."""

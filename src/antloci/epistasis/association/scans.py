@@ -12,18 +12,28 @@ from antloci._kernels import association as kernels
 from antloci.core.checks import check_choice, check_count
 from antloci.core.errors import InputError, counted
 from antloci.core.seeds import resolve_seed
-from antloci.core.types import FloatArray, IntArray, Seed
+from antloci.core.threads import kernel_context
+from antloci.core.types import AnyArray, FloatArray, IntArray, Seed
 from antloci.data.genotypes import GenotypeData
 from antloci.epistasis.association.alleles import Allele, counting, spell, spellings
 from antloci.epistasis.association.result import AssociationResult
-from antloci.epistasis.association.score_tests import CODINGS, Scan, run_tests
-from antloci.epistasis.association.significance import (
-    MAX_PERMUTATIONS,
-    NORMAL_QUANTILE,
-)
+from antloci.epistasis.association.score_tests import CODINGS, Scan, judge
+from antloci.epistasis.association.significance import MAX_PERMUTATIONS, NORMAL_QUANTILE
+from antloci.epistasis.association.structure import Structure, allow_for_ancestry
 from antloci.epistasis.study import SampleValues, Study, prepare_study
 
 log = logging.getLogger(__name__)
+
+
+def _run(
+    scan: Scan, ancestry: bool, threads: int | None, progress: bool
+) -> tuple[Scan, Structure, AnyArray]:
+    """Return the scan with any axes of ancestry that it needs, and its tests."""
+    with kernel_context(threads, progress, "Testing") as context:
+        tests = scan.run(context) if scan.coding == "additive" else None
+        study, structure = allow_for_ancestry(scan.study, ancestry, threads, tests)
+        scan = replace(scan, study=study)
+        return scan, structure, scan.run(context) if tests is None or structure.axes else tests
 
 
 def _best_first(columns: dict[str, object], heights: FloatArray) -> pd.DataFrame:
@@ -50,6 +60,7 @@ def single_marker(
     *,
     strata: SampleValues | None = None,
     covariates: SampleValues | None = None,
+    ancestry: bool = True,
     allele: Allele = "counted",
     seed: Seed = None,
     threads: int | None = None,
@@ -57,8 +68,8 @@ def single_marker(
 ) -> AssociationResult:
     """Test each SNP alone, by the score test of logistic regression.
 
-    Without strata and covariates the statistics are those of ``plink --model``. Where a genotype
-    is so rare that the chi-square tail is too thin, the p-value is raised to allow for that.
+    With nothing to adjust for, the statistics are those of ``plink --model``. Where a genotype is
+    so rare that the chi-square tail is too thin, the p-value is raised to allow for that.
 
     Parameters
     ----------
@@ -69,6 +80,9 @@ def single_marker(
         Adjust by the best SNP of each of this many permutations, instead of by Bonferroni.
     strata, covariates
         Groups within which cases and controls are compared, and values to adjust for.
+    ancestry
+        Where population structure inflates the tests, add its principal components to the
+        covariates. False tests exactly the model that is given.
     allele
         The allele that is counted: "counted" (as in the data), "other", "minor", "major", or a
         mapping from SNPs to their alleles' letters.
@@ -94,7 +108,10 @@ def single_marker(
     study = prepare_study(genotypes, status, strata, covariates)
     study = replace(study, genotypes=counting(study.genotypes, allele))
     scan = Scan(study, coding, permutations=permutations, seed=seed)
-    tests, columns, heights, threshold = run_tests(scan, threads, progress)
+    scan, structure, tests = _run(scan, ancestry, threads, progress)
+    columns, heights, threshold = judge(
+        scan, tests, structure.label("Permuting"), threads, progress
+    )
 
     names = ("odds_ratio", "odds_ratio_two") if coding == "genotype" else ("odds_ratio",)
     for term, name in enumerate(names):
@@ -111,7 +128,8 @@ def single_marker(
     return AssociationResult(
         table=_best_first({"snp": snps.index, **columns, **about}, heights),
         method="single-marker",
-        study=study,
+        study=scan.study,
+        structure=structure,
         heights=heights,
         threshold=threshold,
         permutations=permutations,
@@ -149,6 +167,7 @@ def sliding_window(
     *,
     strata: SampleValues | None = None,
     covariates: SampleValues | None = None,
+    ancestry: bool = True,
     seed: Seed = None,
     threads: int | None = None,
     progress: bool = False,
@@ -163,7 +182,7 @@ def sliding_window(
     ----------
     width, step
         SNPs in a window, up to 16, and from the start of one window to the next.
-    permutations, strata, covariates
+    permutations, strata, covariates, ancestry
         As in `single_marker`.
 
     Returns
@@ -188,7 +207,10 @@ def sliding_window(
     if study.genotypes.phase is None:
         log.info("The calls are not phased, so each window's haplotypes are estimated by EM.")
     scan = Scan(study, starts=starts, width=width, permutations=permutations, seed=seed)
-    tests, columns, window_heights, threshold = run_tests(scan, threads, progress)
+    scan, structure, tests = _run(scan, ancestry, threads, progress)
+    columns, window_heights, threshold = judge(
+        scan, tests, structure.label("Permuting"), threads, progress
+    )
 
     members = starts[:, None] + np.arange(width)
     middle = snps.iloc[starts + (width - 1) // 2]
@@ -206,7 +228,8 @@ def sliding_window(
     return AssociationResult(
         table=_best_first({"snp": middle.index, "snps": names, **columns, **about}, window_heights),
         method="sliding-window",
-        study=study,
+        study=scan.study,
+        structure=structure,
         heights=heights,
         threshold=threshold,
         permutations=permutations,

@@ -12,11 +12,8 @@ from antloci._kernels.base import Context
 from antloci.core.parallel import map_tasks
 from antloci.core.permutation import max_t_p_values, permutation_orders
 from antloci.core.results import SIGNIFICANCE
-from antloci.core.threads import kernel_context
 from antloci.core.types import AnyArray, FloatArray, IntArray
-from antloci.epistasis.association.significance import (
-    permutation_threshold,
-)
+from antloci.epistasis.association.significance import permutation_threshold
 from antloci.epistasis.chi_square import evidence
 from antloci.epistasis.study import Study
 
@@ -62,12 +59,10 @@ def _permute(scan: Scan, task: int, context: Context) -> FloatArray:
     return np.asarray(strongest)
 
 
-def run_tests(
-    scan: Scan, threads: int | None, progress: bool
-) -> tuple[AnyArray, dict[str, AnyArray], FloatArray, float]:
-    """Return the tests, their common columns, and -log10 p with its family-wise threshold."""
-    with kernel_context(threads, progress, "Testing") as context:
-        tests = scan.run(context)
+def judge(
+    scan: Scan, tests: AnyArray, label: str, threads: int | None, progress: bool
+) -> tuple[dict[str, AnyArray], FloatArray, float]:
+    """Return the tests' common columns, and -log10 p with its family-wise threshold."""
     corrected = evidence(tests["corrected"], tests["df"])
     strength = np.minimum(
         evidence(tests["statistic"], tests["df"]), corrected + math.log(TOLERATED_SKEW)
@@ -80,7 +75,7 @@ def run_tests(
             count,
             threads=threads,
             progress=progress,
-            label="Permuting",
+            label=label,
             blas=True,
             resumable=True,
         )
@@ -96,4 +91,4 @@ def run_tests(
         "p_value": np.exp(-strength),
         "p_adjusted": adjusted,
     }
-    return tests, columns, heights / math.log(10), threshold / math.log(10)
+    return columns, heights / math.log(10), threshold / math.log(10)

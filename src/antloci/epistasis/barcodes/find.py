@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from antloci._kernels import association as kernels
-from antloci.core.checks import check_choice, check_count, check_floats, check_number
+from antloci._kernels import barcodes as kernels
+from antloci.core.checks import check_choice, check_count, check_flag, check_floats, check_number
 from antloci.core.errors import InputError
 from antloci.core.parallel import map_tasks
 from antloci.core.permutation import max_t_p_values
@@ -21,6 +21,7 @@ from antloci.core.threads import kernel_context
 from antloci.core.types import FloatArray, Seed
 from antloci.data.genotypes import GenotypeData, as_genotypes
 from antloci.epistasis.association.significance import MAX_PERMUTATIONS
+from antloci.epistasis.association.structure import allow_for_ancestry
 from antloci.epistasis.barcodes.result import BarcodeResult, barcode_table
 from antloci.epistasis.barcodes.search import Found, Search, barcodes_tried, strongest_if_permuted
 from antloci.epistasis.study import SampleValues, Study, prepare_study
@@ -42,6 +43,7 @@ def find_barcodes(
     *,
     strata: SampleValues | None = None,
     covariates: SampleValues | None = None,
+    ancestry: bool = True,
     top: int = 10,
     alpha: float = 0.05,
     min_case_frequency: float | None = None,
@@ -68,8 +70,8 @@ def find_barcodes(
         "iga" a genetic algorithm that gives the largest discrepancy at each length.
     permutations
         Adjust by redoing the search on this many permutations, instead of by Bonferroni.
-    strata, covariates
-        Groups within which cases and controls are compared, and values to adjust for.
+    strata, covariates, ancestry
+        As in `single_marker`.
     top, alpha
         The most barcodes to list. The default's list ends sooner, before the first whose adjusted
         p-value is above `alpha`, but always holds the best one.
@@ -94,6 +96,7 @@ def find_barcodes(
     evaluations = check_count("evaluations", evaluations, 1, 10**15)
     seed = resolve_seed(seed)
     study = prepare_study(genotypes, status, strata, covariates)
+    study, structure = allow_for_ancestry(study, ancestry, threads)
     max_length = min(max_length, study.genotypes.n_snps)
     fewest_cases, most_controls = _limits(study, method, min_case_frequency, max_control_frequency)
     search = Search(
@@ -114,8 +117,8 @@ def find_barcodes(
         search,
         permutations,
         threads=threads,
-        progress=progress and permutations > 0,
-        label="Permuting",
+        progress=check_flag("progress", progress) and permutations > 0,
+        label=structure.label("Permuting"),
         threaded=False,
         resumable=True,
     )
@@ -137,6 +140,7 @@ def find_barcodes(
         table=barcode_table(study, listed, adjusted),
         barcodes=tuple(found.barcode for found in listed),
         study=study,
+        structure=structure,
         method=method,
         max_length=max_length,
         exhaustive_length=search.depth,

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from antloci._kernels import association as kernels
+from antloci._kernels import barcodes as kernels
 from antloci.core.types import FloatArray, IntArray
 from antloci.epistasis.barcodes.measures import Barcode
 

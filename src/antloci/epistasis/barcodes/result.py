@@ -13,10 +13,11 @@ import pandas as pd
 
 from antloci.core.errors import InputError, counted
 from antloci.core.plotting import GREY, label, new_figure
-from antloci.core.results import SIGNIFICANCE, Result, p_phrase
+from antloci.core.results import SIGNIFICANCE, p_phrase
 from antloci.data.genotypes import GenotypeData, Genotypes, as_genotypes
 from antloci.epistasis.association import plots
 from antloci.epistasis.association.alleles import snp_numbers, spell, spellings, swap_alleles
+from antloci.epistasis.association.structure import AdjustedResult
 from antloci.epistasis.barcodes.measures import Barcode, carrying, ratios, tabulate
 from antloci.epistasis.barcodes.search import Found
 from antloci.epistasis.study import Study
@@ -94,7 +95,7 @@ def _counting_as(known: pd.DataFrame, data: Genotypes) -> Genotypes:
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
-class BarcodeResult(Result):
+class BarcodeResult(AdjustedResult):
     """Risky barcodes, the best first.
 
     Attributes
@@ -110,17 +111,11 @@ class BarcodeResult(Result):
     """
 
     barcodes: tuple[Barcode, ...]
-    study: Study
     method: str
     max_length: int
     exhaustive_length: int
     permutations: int
     seed: int
-
-    @property
-    def significant(self) -> pd.DataFrame:
-        """The rows with `p_adjusted` below 0.05."""
-        return self.table[self.table["p_adjusted"] < SIGNIFICANCE]
 
     @property
     def shared_snps(self) -> pd.DataFrame:
@@ -188,7 +183,7 @@ class BarcodeResult(Result):
         if not len(found) and self.exhaustive_length < self.max_length:
             beyond = f" beyond length {self.exhaustive_length}" if self.exhaustive_length else ""
             text += f" The search was partial{beyond}, so absence is not shown."
-        return text
+        return text + self.structure.note(len(found) > 0)
 
     def plot(self) -> Figure:
         """Draw a forest plot of the barcodes' odds ratios; significant ones are red."""

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from antloci._kernels import association as kernels
+from antloci._kernels import barcodes as kernels
 from antloci._kernels.base import Context
 from antloci.core.seeds import child_seed, stream
 from antloci.core.types import AnyArray, FloatArray, IntArray
