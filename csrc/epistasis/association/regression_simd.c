@@ -14,7 +14,7 @@ static const double CONVERGED = 1e-8;   /* twice the gain that a further step pr
 static const double COLLINEAR = 1e-9;   /* the share of a column's square that is left */
 static const double LARGEST_LOGIT = 36; /* the last whose risk is not rounded to 1 */
 static const double LONGEST_STEP = 3;   /* on the logit scale */
-static const double SHORT_MOVE = 0.004;
+static const double SHORT_MOVE = 0.002;
 static const double LARGEST_ERROR = 100; /* beyond it, an estimate is on its way to infinity */
 
 typedef int32_t i32x4 __attribute__((vector_size(16), aligned(4), may_alias));
@@ -82,8 +82,6 @@ void ANTLOCI_KERNEL(antloci_regression_start)(antloci_regression *fit, const dou
     }
     int has_logit = null->cohort->n_covariates && null->logit;
     start_from_strata(fit, has_logit);
-    if (has_logit)
-        memcpy(fit->logit, null->logit, rows * sizeof(double));
     fit->risk = has_logit ? null->risk : NULL;
     fit->terms = terms;
     fit->is_linearised = 0;
@@ -279,13 +277,17 @@ static void combine(const antloci_regression *fit, const double *scales, int cou
                     double *rows)
 {
     int n = fit->null->cohort->n_covariates + fit->terms;
-    for (int32_t stratum = 0; stratum < fit->null->cohort->n_strata; stratum++) {
+    int32_t n_strata = fit->null->cohort->n_strata;
+    double offset = 0;
+    for (int32_t stratum = 0; stratum < n_strata; stratum++) {
         const double *sums = fit->sums + (size_t)stratum * (n + 2);
-        double offset = intercepts * sums[n + 1];
+        offset = intercepts * sums[n + 1];
         for (int j = 0; j < count; j++)
             offset -= scales[j] * sums[j];
-        fill(rows, antloci_first_row(fit, stratum), antloci_first_row(fit, stratum + 1),
-             sums[n] > 0 ? offset / sums[n] : 0);
+        offset = sums[n] > 0 ? offset / sums[n] : 0;
+        if (n_strata > 1)
+            fill(rows, antloci_first_row(fit, stratum), antloci_first_row(fit, stratum + 1),
+                 offset);
     }
     f64x4 *out = (f64x4 *)rows;
     int32_t vectors = fit->rows / 4;
@@ -298,7 +300,10 @@ static void combine(const antloci_regression *fit, const double *scales, int cou
             scale[j] = left + j < count ? scales[left + j] : 0;
         }
         for (int32_t v = 0; v < vectors; v++) {
-            f64x4 sum = (out[v] + scale[0] * x[0][v]) + (scale[1] * x[1][v] + scale[2] * x[2][v]);
+            f64x4 sum = f64x4_all(offset);
+            if (left || n_strata > 1)
+                sum = out[v];
+            sum = (sum + scale[0] * x[0][v]) + (scale[1] * x[1][v] + scale[2] * x[2][v]);
             sum += (scale[3] * x[3][v] + scale[4] * x[4][v]) + scale[5] * x[5][v];
             out[v] = where(trials[v] > 0, sum);
         }
@@ -342,37 +347,29 @@ void ANTLOCI_KERNEL(antloci_regression_test)(antloci_regression *fit, antloci_as
     }
 }
 
-static double largest_lane(f64x4 x)
+/* Moves the rows by the columns' Newton step. Returns the share of it that was taken. */
+static double take_step(antloci_regression *fit, const double *step, int n)
 {
-    return fmax(fmax(x[0], x[1]), fmax(x[2], x[3]));
-}
-
-/* Returns how far the step moved any row. */
-static double take_step(antloci_regression *fit, double *effect)
-{
-    int first = fit->null->cohort->n_covariates, n = first + fit->terms;
-    double *step = fit->score + n;
-    antloci_cholesky_solve(fit->factor, n, step);
-    double *moves = fit->weight; /* the weights have served */
-    combine(fit, step, n, 1, moves);
-    f64x4 longest = {0}, farthest = {0};
-    for (int32_t row = 0; row < fit->rows; row += 4) {
-        f64x4 move = *(f64x4 *)(moves + row);
-        farthest = f64x4_max(farthest, f64x4_max(move, -move));
-        /* A move toward what a row shows cannot overshoot; only the others are held back. */
-        f64x4 cases = *(f64x4 *)(fit->cases + row), trials = *(f64x4 *)(fit->trials + row);
-        longest =
-            f64x4_max(longest, f64x4_max(where(cases < trials, move), where(cases > 0, -move)));
+    combine(fit, step, n, 1, fit->weight); /* the weights have served */
+    const f64x4 *moves = (f64x4 *)fit->weight, *cases = (f64x4 *)fit->cases;
+    const f64x4 *trials = (f64x4 *)fit->trials;
+    int32_t vectors = fit->rows / 4;
+    /* A move toward what a row shows cannot overshoot; only the others are held back. */
+    f64x4 up = {0}, down = {0};
+    for (int32_t v = 0; v < vectors; v++) {
+        up = f64x4_max(up, where(cases[v] < trials[v], moves[v]));
+        down = f64x4_min(down, where(cases[v] > 0, moves[v]));
     }
-    double most = largest_lane(longest);
-    double scale = most > LONGEST_STEP ? LONGEST_STEP / most : 1;
-    f64x4 *logit = (f64x4 *)fit->logit, *shift = (f64x4 *)moves;
-    for (int32_t v = 0, vectors = fit->rows / 4; v < vectors; v++)
-        logit[v] += scale * shift[v];
+    f64x4 longest = f64x4_max(up, -down);
+    double most = fmax(fmax(longest[0], longest[1]), fmax(longest[2], longest[3]));
+    double share = most > LONGEST_STEP ? LONGEST_STEP / most : 1;
+    int is_first = fit->risk && fit->risk == fit->null->risk;
+    const f64x4 *from = (f64x4 *)(is_first ? fit->null->logit : fit->logit);
+    f64x4 *logit = (f64x4 *)fit->logit;
+    for (int32_t v = 0; v < vectors; v++)
+        logit[v] = from[v] + share * moves[v];
     fit->risk = NULL;
-    for (int term = 0; term < fit->terms; term++)
-        effect[term] += scale * step[first + term];
-    return largest_lane(farthest);
+    return share;
 }
 
 /* An intercept a stratum inflates estimates, twofold for matched pairs. Dividing by this undoes
@@ -393,22 +390,26 @@ void ANTLOCI_KERNEL(antloci_regression_fit)(antloci_regression *fit, double *eff
     int first = fit->null->cohort->n_covariates, n = first + fit->terms;
     for (int term = 0; term < fit->terms; term++)
         effect[term] = 0;
+    double *step = fit->score + n, excess = inflation(fit);
     int converged = 0;
     for (int steps = 0; steps < MAX_STEPS && !converged; steps++) {
-        /* The test's information is conditional: good for a step, but not for the errors. */
-        int is_exact = !fit->is_linearised || fit->null->cohort->n_strata == 1;
-        double gain = fit->is_linearised ? INFINITY : linearise(fit, 0);
-        double move = take_step(fit, effect);
+        double gain = fit->is_linearised ? INFINITY : linearise(fit, 0), largest = 0;
         fit->is_linearised = 0;
-        /* Newton's error is the square of its last move; pooled rows are few enough to go on. */
-        converged = gain < CONVERGED ||
-                    (is_exact && move < SHORT_MOVE && fit->terms && !fit->pooled_classes);
+        for (int term = 0; term < fit->terms; term++) {
+            const double *inverse = inverse_column(fit, n, first + term);
+            error[term] = sqrt(antloci_dot(inverse, inverse, n) / excess);
+            largest = fmax(largest, error[term]);
+        }
+        /* No effect moves by more than its error times the root of the gain, and what is left after
+         * that move is about its square. Pooled rows are few enough to go on. */
+        int is_short = fit->terms && !fit->pooled_classes && largest * sqrt(gain) < SHORT_MOVE;
+        converged = gain < CONVERGED || is_short;
+        antloci_cholesky_solve(fit->factor, n, step);
+        double share = converged && fit->terms ? 1 : take_step(fit, step, n);
+        for (int term = 0; term < fit->terms; term++)
+            effect[term] += share * step[first + term] / excess;
     }
-    double excess = inflation(fit);
     for (int term = 0; term < fit->terms; term++) {
-        const double *inverse = inverse_column(fit, n, first + term);
-        error[term] = sqrt(antloci_dot(inverse, inverse, n) / excess);
-        effect[term] /= excess;
         if (!converged || !(error[term] > 0 && error[term] < LARGEST_ERROR))
             effect[term] = error[term] = NAN;
     }

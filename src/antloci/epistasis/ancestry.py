@@ -24,6 +24,7 @@ CAPPED_EVIDENCE = 4  # so that a few true effects count for little
 AXIS_CHARGE = 4
 LINKED_CHARGE = 12
 MOST_CAUSES = 20
+SEPARATING_R2 = 0.75  # with the status: more than any risk score reaches
 
 
 def _mostly_associated(evidence: FloatArray) -> bool:
@@ -152,11 +153,21 @@ def ancestry_axes(study: Study, snps: IntArray | None = None) -> FloatArray:
     values = _standardised(study, snps[spread(len(snps), max(200, CALLS_FOR_AXES // samples))])
     count = min(MAX_AXES, min(values.shape) - 1)
     with serial_blas():
-        _, strengths, axes = svds(
+        loadings, strengths, axes = svds(
             values, count, v0=np.cos(np.arange(min(values.shape), dtype=np.float32))
         )
         residual = _beyond_design(study, study.status[:, None])[:, 0]
     # Independent SNPs give no singular value above the sum of these roots (Marchenko and Pastur).
-    real = strengths > 1.02 * (math.sqrt(len(values)) + math.sqrt(samples))
+    noise = math.sqrt(len(values)) + math.sqrt(samples)
+    real = strengths > 1.02 * noise
+    # Picking cases correlates the SNPs that cause the disease, so that they make an axis too. It
+    # is flat among controls, and among cases unless they are a subtype, which a few SNPs mark.
+    in_controls, in_cases = (
+        strengths * axes[:, study.status == group].std(axis=1) * math.sqrt(samples) > noise
+        for group in (0, 1)
+    )
+    is_broad = (loadings**4).sum(axis=0) < 1 / FEWEST_SNPS
+    separates = (axes @ residual) ** 2 > SEPARATING_R2 * (residual @ residual)
+    real &= in_controls | (is_broad & (in_cases | separates))
     confounding = np.abs(axes @ residual) > 2 * residual.std()
     return np.asarray(axes[real & confounding].T, np.float64)

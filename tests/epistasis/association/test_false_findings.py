@@ -13,8 +13,7 @@ DATA_SETS = 8  # for each of nine scenarios
 @pytest.mark.parametrize("method", study.METHODS)
 def test_findings_are_no_commoner_than_chance_allows(method):
     # The published colony is known to lift the partners of a strong SNP.
-    # It is also slow on hundreds of strata, which are left to the study.
-    skipped = (study.one_strong_snp, study.matched_pairs) if method == "published colony" else ()
+    skipped = (study.one_strong_snp,) if method == "published colony" else ()
     scenarios = [scenario for scenario in study.SCENARIOS if scenario not in skipped]
     errors = {
         scenario.__name__: sum(

@@ -8,8 +8,10 @@ from scipy.special import expit
 from scipy.stats import chi2, fisher_exact
 
 from antloci import Genotypes, InputError, read_genotypes
+from antloci._kernels.base import Context
 from antloci.core.permutation import permutation_orders
 from antloci.epistasis import simulate, single_marker, sliding_window
+from antloci.epistasis.association.score_tests import Scan
 from tests.oracles.association import logistic, score_test
 
 HAPLO_STATS = Path(__file__).parent / "haplo_stats"
@@ -132,6 +134,20 @@ def test_permutations_equal_reruns_on_permuted_status():
     assert_allclose(table["p_adjusted"], expected)
 
 
+@pytest.mark.parametrize("scan", [single_marker, sliding_window])
+def test_counted_permutations_equal_multiplied_ones(scan):
+    random = np.random.default_rng(9)
+    calls = np.where(random.random((1500, 5)) < 0.1, -1, random.binomial(2, 0.3, (1500, 5)))
+    study = scan(calls, random.random(1500) < 0.3, strata=np.arange(1500) % 3).study
+    job = Scan(study) if scan is single_marker else Scan(study, starts=np.int32([0, 2]), width=2)
+    residuals = study.status - np.bincount(study.strata, study.status)[study.strata] / 500
+    permuted = np.float32(residuals[permutation_orders(study.strata, 1, range(300))].T).copy()
+    # A column that is no permutation of the status leaves only the matrix product.
+    products = job.run(Context(), np.column_stack([permuted, np.zeros(1500, np.float32)]))
+    assert products.max() > 5
+    assert_allclose(job.run(Context(), permuted), products[:, :-1], rtol=1e-4, atol=1e-5)
+
+
 def test_the_counted_allele_can_be_chosen():
     data = simulate.case_control([0.1, 0.1, 0.4], 6, seed=4, missing=0.05).genotypes
     names = data.snps.index
@@ -210,7 +226,7 @@ def test_the_threshold_separates_the_significant_snps(permutations):
     random = np.random.default_rng(8)
     status = np.arange(400) < 40
     calls = random.binomial(2, 0.05 + np.outer(status, np.linspace(0, 0.2, 300)))
-    result = single_marker(calls, status, permutations=permutations, seed=1)
+    result = single_marker(calls, status, permutations=permutations, ancestry=False, seed=1)
     above = np.flatnonzero(result.heights > result.threshold)
     assert 0 < len(above) < 300
     assert set(above) == set(result.significant["snp"])

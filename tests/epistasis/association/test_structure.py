@@ -52,11 +52,16 @@ def test_named_populations_need_no_axes():
 
 def test_many_true_effects_are_not_taken_for_ancestry():
     random = np.random.default_rng(3)
-    calls = random.binomial(2, 0.3, (2000, 40))
-    status = random.random(2000) < expit(0.35 * (calls[:, :25] - 0.6).sum(axis=1))
-    result = single_marker(calls, status)
+    # Cases of a rare disease have higher frequencies of all its alleles, and so make an axis.
+    status = np.arange(4000) % 2
+    result = single_marker(random.binomial(2, 0.3 + 0.07 * status, (40, 4000)).T, status)
     assert result.inflation > 3
     assert result.ancestry_axes == 0
+
+
+def test_cases_from_another_population_show_nothing():
+    calls, population = two_populations(np.random.default_rng(5), 200, 0.1)
+    assert single_marker(calls, population).significant.empty
 
 
 def test_a_linked_region_is_not_taken_for_ancestry(reference_data):

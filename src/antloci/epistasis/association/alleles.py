@@ -26,7 +26,7 @@ BINARY = {
 
 def snp_numbers(genotypes: Genotypes, snps: SnpNames, role: str = "snps") -> IntArray:
     """Return the places of one SNP or several, named as the genotypes name them."""
-    names = list(snps) if isinstance(snps, Iterable) and not isinstance(snps, str) else [snps]
+    names = list(snps) if np.iterable(snps) and not isinstance(snps, str) else [snps]
     if not names or not all(isinstance(name, Hashable) for name in names):
         raise InputError(f"{role} must be a list of one or more SNPs' names.")
     index = genotypes.snps.index

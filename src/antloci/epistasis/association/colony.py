@@ -59,6 +59,9 @@ class _Colonies:
         Coded samples, or haplotypes; and the sample that each belongs to.
     tiles
         The default's copy of the observations; None for the published form.
+    risk_levels
+        The exchangeable groups, pooled where their shares of cases are equal. Accuracy treats such
+        groups alike, so a thousand matched pairs cost no more than one stratum.
     """
 
     observations: Genotypes
@@ -68,6 +71,7 @@ class _Colonies:
     tiles: AnyArray | None
     outcome: Outcome
     exchangeable: IntArray
+    risk_levels: IntArray
     size: int
     evaluations: int
     runs: int
@@ -96,7 +100,7 @@ class _Colonies:
 
     def _run_published(self, context: Context, status: IntArray, seed: int) -> Layers:
         n_snps = self.observations.n_snps
-        groups = (2 * self.exchangeable[self.owner] + status).astype(np.int32)
+        groups = (2 * self.risk_levels[self.owner] + status).astype(np.int32)
         accuracy = kernels.Accuracy(context, self.observations, groups, self.size)
         alone = accuracy.score(np.arange(n_snps, dtype=np.int32)[:, None])
         ants = -(-self.evaluations // PUBLISHED_ITERATIONS)
@@ -196,6 +200,9 @@ def colony_association(
     study, structure = allow_for_ancestry(study, ancestry, threads)
     observations = _coded(study.genotypes, coding)
     usual = max(10_000, PUBLISHED_VISITS * n_snps // size) if is_published else EVALUATIONS
+    risks = np.bincount(study.exchangeable, study.status) / np.bincount(study.exchangeable)
+    risk_levels = pd.factorize(risks)[0][study.exchangeable]
+    is_pooled = is_published and risk_levels.max() < study.exchangeable.max()
     with kernel_context(threads) as context:
         colonies = _Colonies(
             observations,
@@ -205,6 +212,7 @@ def colony_association(
             tiles=None if is_published else kernels.make_tiles(context, observations),
             outcome=graded_outcome(context, study, study.status),
             exchangeable=study.exchangeable,
+            risk_levels=risk_levels,
             size=size,
             evaluations=evaluations or usual,
             runs=1 + permutations,
@@ -217,7 +225,7 @@ def colony_association(
         count,
         threads=threads,
         progress=progress,
-        label=structure.label("Ants"),
+        label=structure.label("Ants, in pooled strata" if is_pooled else "Ants"),
         threaded=False,
         resumable=True,
     )
