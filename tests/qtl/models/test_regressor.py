@@ -73,3 +73,19 @@ def test_genotypes_that_count_the_other_allele_give_the_same_predictions(study):
     swapped = counting(2 - markers, "G", "A")
     np.testing.assert_allclose(model.predict(swapped), model.predict(counting(markers, "A", "G")))
     assert model.score(swapped, trait) == pytest.approx(model.result_.table["r2"][3])
+
+
+def test_minus_one_is_missing_in_a_backcross_and_a_genotype_in_an_f2():
+    random = np.random.default_rng(3)
+    backcross, f2 = random.integers(2, size=(300, 12)), random.binomial(2, 0.5, (300, 12))
+    failed = random.random(backcross.shape) < 0.05
+    for given, meant in [
+        (np.where(failed, -1, backcross), np.where(failed, np.nan, backcross)),
+        (f2 - 1, f2),
+    ]:
+        trait = np.nan_to_num(meant[:, 4]) + random.normal(size=300)
+        first, second = (
+            QTLModelRegressor(size=1, random_state=1).fit(markers, trait).predict(markers)
+            for markers in (given, meant)
+        )
+        assert first == pytest.approx(second)

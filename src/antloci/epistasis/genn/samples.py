@@ -9,6 +9,7 @@ import pandas as pd
 
 from antloci.core.errors import InputError, counted, listing
 from antloci.data.genotypes import GenotypeData, Genotypes, as_genotypes
+from antloci.data.genotypes.coding import swapped_alleles
 from antloci.data.samples import named_columns, sample_columns
 from antloci.data.samples import sex as sexes
 from antloci.data.samples.covariates import tidy_columns
@@ -70,16 +71,6 @@ def calls_like(data: Genotypes, fitted: pd.DataFrame, snps: list[Hashable]) -> p
     elif ((places := data.snps.index.get_indexer(fitted.index[wanted])) < 0).any():
         raise InputError(f"The genotypes lack {listing(fitted.index[wanted[places < 0]])}.")
     calls = data.block(places)
-    alleles = ["counted_allele", "other_allele"]
-    then, now = fitted[alleles].to_numpy()[wanted], data.snps[alleles].to_numpy()[places]
-    for snp, row, before, after in zip(snps, calls, then, now, strict=True):
-        if len({*before, *after} - {"", "0", "."}) > 2:
-            raise InputError(
-                f"{snp} had the alleles {'/'.join(before)} when fitted, but has {'/'.join(after)} "
-                "here. Put both data sets on the same strand."
-            )
-        if any(
-            a == b and a not in ("", "0", ".") for a, b in zip(before, after[::-1], strict=True)
-        ):
-            np.subtract(2, row, out=row, where=row >= 0)
+    swapped = swapped_alleles(fitted.iloc[wanted], data.snps.iloc[places])
+    np.subtract(2, calls, out=calls, where=swapped[:, None] & (calls >= 0))
     return pd.DataFrame(calls.T, columns=fitted.index[wanted])

@@ -16,6 +16,7 @@ from antloci.core.types import FloatArray
 from antloci.data.cross import Cross
 from antloci.data.cross.summary import typing_strata
 from antloci.data.genotypes import Genotypes, as_genotypes
+from antloci.data.genotypes.coding import minus_one_is_homozygote
 from antloci.data.genotypes.columns import is_sample_name
 from antloci.data.genotypes.packed import ROW_NUMBERS
 from antloci.data.samples import named_columns
@@ -138,16 +139,18 @@ def marker_values(matrix: object) -> FloatArray:
         raise InputError(
             f"The marker matrix needs a row, a column and values within ±{LARGEST_CODE:g}."
         )
-    if minus_one_is_missing(values):
-        log.info("Beside 0, 1 and 2, took -1 for a missing call.")
+    if (values == -1).any() and minus_one_is_missing(values):
+        log.info("Took -1 for a missing call.")
         return np.where(values == -1, np.nan, values)
     return values
 
 
 def minus_one_is_missing(values: FloatArray) -> bool:
-    """Tell calls of 0/1/2 with -1 for missing from the codes -1/0/1."""
-    known = values[~np.isnan(values)]
-    return bool(len(known) and known.min() == -1 and known.max() == 2 and not (known % 1).any())
+    """Tell calls, in which any -1 is missing, from the codes -1/0/1 and from other numbers."""
+    low, middle, high, two = ((values == code).sum(axis=0) for code in (-1, 0, 1, 2))
+    if (low + middle + high + two + np.isnan(values).sum(axis=0) < len(values)).any():
+        return False
+    return bool(two.any()) or not minus_one_is_homozygote(low, middle, high)
 
 
 def marker_means(values: FloatArray) -> FloatArray:

@@ -14,13 +14,12 @@ from antloci.core.checks import check_count
 from antloci.core.errors import InputError
 from antloci.core.types import FloatArray, Seed
 from antloci.data.genotypes import GenotypeData, Genotypes
+from antloci.data.genotypes.coding import ALLELES, swapped_alleles
 from antloci.data.genotypes.packed import ROW_NUMBERS
 from antloci.data.samples.join import in_order_of
 from antloci.qtl.models.inputs import marker_means, minus_one_is_missing
 from antloci.qtl.models.search import search_models
 from antloci.qtl.models.terms import term_markers
-
-ALLELES = ["counted_allele", "other_allele"]
 
 
 def _as_table(markers: GenotypeData, fitted: pd.DataFrame | None = None) -> ArrayLike:
@@ -28,9 +27,9 @@ def _as_table(markers: GenotypeData, fitted: pd.DataFrame | None = None) -> Arra
     if not isinstance(markers, Genotypes):
         return markers
     calls = np.where(markers.calls < 0, np.nan, markers.calls)
-    if fitted is not None and len(fitted) == markers.n_snps:
-        then, now = fitted.to_numpy(), markers.snps[ALLELES].to_numpy()
-        swapped = ((then == now[:, ::-1]) & ~np.isin(then, ["", "0", "."])).any(axis=1)
+    # scikit-learn refuses other SNPs, in its own words.
+    if fitted is not None and fitted.index.equals(markers.snps.index):
+        swapped = swapped_alleles(fitted, markers.snps)
         calls[:, swapped] = 2 - calls[:, swapped]
     ids = markers.samples.index
     # Samples without ids are only numbered.
@@ -121,9 +120,7 @@ class QTLModelRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         table = self.result_.table
         model = self.result_.best if size is None else table.iloc[min(size, len(table) - 1)]
         self._members = [np.array(term_markers(term), np.intp) for term in model["terms"]]
-        # Calls of 0, 1 and 2 may lack none in training, and still hold a -1 later.
-        are_calls = minus_one_is_missing(np.append(markers, [-1]))
-        self._missing_code = -1 if are_calls else np.nan
+        self._missing_code = -1 if minus_one_is_missing(markers) else np.nan
         markers = np.where(markers == self._missing_code, np.nan, markers)
         self._means = marker_means(markers)
         effects = self.result_.effects_by_size
