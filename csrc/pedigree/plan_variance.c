@@ -11,14 +11,13 @@
 
 #include "base/parallel.h"
 #include "base/random.h"
+#include "pedigree/batch_choices.h"
 #include "pedigree/local_gains.h"
-#include "pedigree/variance.h"
 
 enum { PROBES = 96, PROBE_PASSES = PROBES / WIDTH };
 /* An estimate from this many probes is below the truth over MARGIN about once in 70 times. */
 static const double MARGIN = 1.4;
-static const double CHEAP_PASSES = 1e7;  /* animals x passes over them that need no saving */
-static const double NOTHING_LEFT = 1e-7; /* of an animal's own variance */
+static const double CHEAP_PASSES = 1e7; /* animals x passes over them that need no saving */
 /* Local gains take over if they miss by less than this share, in a run of so many choices. */
 static const double LOCAL_ERROR = 0.1;
 enum { TRIAL = 48 };
@@ -133,49 +132,6 @@ static antloci_status examine(planner *p, animal_batch *batch, double done)
         p->is_exact[batch->animals[a]] = 1;
     }
     return antloci_poll(v->context, done);
-}
-
-/* Choices within a batch. Row a of `mix` combines the batch's columns into animal a's column, given
- * the animals that were chosen from it so far. */
-typedef struct choices {
-    wide_row mix[WIDTH], inverse[WIDTH];
-} choices;
-
-static choices no_choices(void)
-{
-    choices made = {0};
-    for (int a = 0; a < WIDTH; a++)
-        made.mix[a].lane[a] = 1;
-    return made;
-}
-
-static double quadratic(const wide_row *left, const wide_row matrix[WIDTH], const wide_row *right)
-{
-    double sum = 0;
-    for (int a = 0; a < WIDTH; a++)
-        for (int b = 0; b < WIDTH; b++)
-            sum += left->lane[a] * matrix[a].lane[b] * right->lane[b];
-    return sum;
-}
-
-static double gain_within(const animal_batch *batch, const choices *made, int a)
-{
-    const wide_row *mix = made->mix + a;
-    double own = quadratic(mix, batch->covariance, mix);
-    return own > NOTHING_LEFT ? fmax(quadratic(mix, batch->reach, mix), 0) / own : 0;
-}
-
-static void choose_within(const animal_batch *batch, choices *made, int chosen)
-{
-    wide_row mix = made->mix[chosen];
-    double own = quadratic(&mix, batch->covariance, &mix);
-    for (int a = 0; own > NOTHING_LEFT && a < WIDTH; a++) {
-        double slope = quadratic(made->mix + a, batch->covariance, &mix) / own;
-        for (int b = 0; b < WIDTH; b++) {
-            made->mix[a].lane[b] -= slope * mix.lane[b];
-            made->inverse[a].lane[b] += mix.lane[a] * mix.lane[b] / own;
-        }
-    }
 }
 
 static void set_gain(planner *p, int32_t slot, double gain)

@@ -122,7 +122,7 @@ class _Trials:
     def blocks(self) -> int:
         return -(-self.loci // LOCI_PER_TASK)
 
-    def run(self, threads: int | None, progress: bool) -> list[pd.DataFrame]:
+    def run(self, label: str, threads: int | None, progress: bool) -> list[pd.DataFrame]:
         count = self.blocks * len(self.genotyped)
         parts = map_tasks(
             _tally,
@@ -130,7 +130,7 @@ class _Trials:
             count,
             threads=threads,
             progress=progress,
-            label="Simulating",
+            label=label,
             resumable=True,
         )
         tallies = np.concatenate(list(parts)).reshape(len(self.genotyped), self.loci, -1)
@@ -225,7 +225,7 @@ def evaluate_plan(
     frequency = check_number("frequency", frequency, 0, 1, open=True)
     count = _loci(loci, pedigree, 2**24, 1024)
     trials = _Trials(pedigree.links, [genotyped], wanted, frequency, count, DRAWS, seed)
-    (table,) = trials.run(threads, progress)
+    (table,) = trials.run("Simulating", threads, progress)
     values = dict(zip(table["measure"], table["value"], strict=True))
     return PlanEvaluation(
         table=table, n_genotyped=int(genotyped.sum()), loci=count, seed=seed, **values
@@ -267,7 +267,7 @@ def compare_plans(
             rows.append({"method": method, "budget": budget, "animals": len(bought)})
     count = _loci(loci, request.ped, 2**20, 256)
     trials = _Trials(request.ped.links, sets, request.targets, frequency, count, 0, seed)
-    for row, measures in zip(rows, trials.run(threads, progress), strict=True):
+    for row, measures in zip(rows, trials.run("Comparing", threads, progress), strict=True):
         for name, value, error in measures.head(2).itertuples(index=False):
             row |= {name: value, f"{name}_error": error}
     return PlanComparison(table=pd.DataFrame(rows), has_costs=request.costs is not None, loci=count)
