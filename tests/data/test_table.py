@@ -224,9 +224,21 @@ def test_a_spreadsheet_keeps_ids_and_digits(tmp_path):
     assert table.lines.tolist() == [3, 4, 5]
 
 
+def test_a_table_in_the_far_corner_of_a_sheet_costs_only_its_cells(tmp_path):
+    book = openpyxl.Workbook()
+    book.active["XFD1048575"], book.active["XFD1048576"] = "id", 7
+    book.save(tmp_path / "book.xlsx")
+    table = read_table(tmp_path / "book.xlsx")
+    assert (cells(table), table.lines.tolist()) == ([["id"], ["7"]], [1048575, 1048576])
+
+
 def test_files_past_the_limits_are_refused(read, monkeypatch, tmp_path):
     with pytest.raises(InputError, match="unpacks to more than"):
         read(gzip.compress(b"0," * 2**22) * 400)
+    monkeypatch.setattr(files, "BYTES_PER_READ", 4)
+    monkeypatch.setattr(files, "MAX_LINE_BYTES", 30)
+    with pytest.raises(InputError, match="a line past the limit"):
+        read(WIDE)
     monkeypatch.setattr(files, "MAX_BYTES", 10)
     with pytest.raises(InputError, match="past the limit"):
         read(CLEAN)

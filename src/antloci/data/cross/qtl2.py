@@ -22,7 +22,7 @@ from antloci.data.cross.kinds import KINDS, MISSING, RQTL_NAMES
 from antloci.data.cross.parts import by_id, decoded_cross, join_phenotypes
 from antloci.data.table import MISSING as MISSING_TEXTS
 from antloci.data.table import Table, parse_table, read_table, read_text
-from antloci.data.table.files import check_size
+from antloci.data.table.files import check_archive
 
 log = logging.getLogger(__name__)
 
@@ -120,7 +120,7 @@ def read_qtl2_zip(path: Path, kind: str | None, genotypes: Codes | None) -> Cros
     with tempfile.TemporaryDirectory() as folder:
         try:
             with zipfile.ZipFile(path) as archive:
-                check_size(path, sum(member.file_size for member in archive.infolist()))
+                check_archive(path, archive)
                 archive.extractall(folder)
         except (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
             raise InputError(f"Cannot read {path}: {error}.") from None

@@ -62,7 +62,8 @@ def read_pgen(path: Path) -> Iterator[Genotypes]:
         cause = error.args[0].decode() if isinstance(error.args[0], bytes) else error.args[0]
         raise InputError(
             f"Cannot read {pgen} as the {counted(len(snps), 'SNP')} of {pvar.name} and "
-            f"{counted(len(samples), 'sample')} of {psam.name}: {cause.strip()}"
+            f"{counted(len(samples), 'sample')} of {psam.name}. It is cut short, or they do not "
+            f"belong together ({cause.strip()})."
         ) from None
 
 

@@ -146,7 +146,7 @@ def _blocks(
     more = text_blocks(path)
     start = next(more)
     if suffix in (".vcf", ".bcf") or is_vcf(start):
-        return read_vcf(path, chain([start], more))
+        return read_vcf(path)
     if is_final_report(start):
         genotypes = read_final_report(path, start, more)
     else:

@@ -9,6 +9,7 @@ from antloci._kernels.genotypes import Mark, read_vcf_lines
 from antloci.core.errors import InputError, counted
 from antloci.data.genotype_files.sites import FIELDS, Sites, site_genotypes
 from antloci.data.genotypes import Genotypes
+from antloci.data.table.files import text_blocks
 
 # A spreadsheet puts quotes round cells that hold commas.
 META_LINES = re.compile(rb'(?:[\s"]*+##[^\r\n]*+)*+\s*+')
@@ -20,8 +21,9 @@ def is_vcf(text: bytes) -> bool:
     return re.match(rb'(?i)[\s"]*+##fileformat=VCF', text) is not None
 
 
-def read_vcf(path: Path, blocks: Iterator[bytes]) -> Iterator[Genotypes]:
-    """Yield runs of SNPs, counting the ALT allele, from the file's blocks of whole lines."""
+def read_vcf(path: Path) -> Iterator[Genotypes]:
+    """Yield runs of SNPs, counting the ALT allele."""
+    blocks = text_blocks(path, limit_expansion=False)  # Rare variants can shrink 900-fold.
     n_lines = 0
     for text in blocks:
         start = META_LINES.match(text).end()  # type: ignore[union-attr]

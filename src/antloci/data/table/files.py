@@ -27,11 +27,14 @@ from antloci.core.types import FilePath
 log = logging.getLogger(__name__)
 
 MAX_BYTES = 2_000_000_000
+MAX_LINE_BYTES = 250_000_000
 # Real tables shrink at most some 50-fold, so a large one that shrank by this much is not real.
 MAX_EXPANSION = 300
 SMALL_BYTES = 2**26
 BYTES_PER_READ = 2**22
 MEMORY_PER_BYTE = 4
+MEMORY_PER_CELL = 50
+STRAY_CELL = "Delete any stray cell far from the table, or save it as CSV."
 GZIP, ZIP, OLD_EXCEL = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 BGZF = GZIP + b"\x08\x04"
 BGZF_END = bytes.fromhex("1f8b08040000000000ff0600424302001b0003000000000000000000")
@@ -83,13 +86,24 @@ def opened(path: FilePath) -> Iterator[io.BufferedIOBase]:
         yield gzip.GzipFile(fileobj=file) if start.startswith(GZIP) else file
 
 
-def check_size(path: FilePath, size: int) -> None:
-    """Refuse to hold `size` bytes of a file's text, if that is past a limit."""
-    if size > SMALL_BYTES and 0 < Path(path).stat().st_size < size / MAX_EXPANSION:
+def _check_expansion(path: FilePath, size: int, packed_size: int) -> None:
+    """Refuse a compressed file that has grown to more than any real one would."""
+    if size > SMALL_BYTES and size > MAX_EXPANSION * packed_size:
         raise InputError(
             f"{path} unpacks to more than {MAX_EXPANSION} times its size, which no real table "
             "does. If it is one, unpack it first."
         )
+
+
+def check_archive(path: FilePath, archive: zipfile.ZipFile) -> None:
+    """Refuse a zip archive that holds more than a table may."""
+    members = archive.infolist()
+    size = sum(member.file_size for member in members)
+    _check_expansion(path, size, sum(member.compress_size for member in members))
+    _check_size(path, size)
+
+
+def _check_size(path: FilePath, size: int) -> None:
     cure = "Split it, or use PLINK's bed format for genotypes."
     if size > MAX_BYTES:
         raise InputError(f"{path} is past the limit of {MAX_BYTES / 1e9:g} GB for a table. {cure}")
@@ -109,7 +123,7 @@ def decode(data: bytes, path: FilePath) -> str:
     return unicodedata.normalize("NFC", text)
 
 
-def text_blocks(path: FilePath) -> Iterator[bytes]:
+def text_blocks(path: FilePath, *, limit_expansion: bool = True) -> Iterator[bytes]:
     """Yield a file as UTF-8, in one or more blocks of whole lines. A spreadsheet gets tabs."""
     with opened(path) as file:
         data = file.read(BYTES_PER_READ)
@@ -123,18 +137,23 @@ def text_blocks(path: FilePath) -> Iterator[bytes]:
             if end := data.rfind(b"\n") + 1 or data.rfind(b"\r", 0, -1) + 1:
                 yield decode(data[:end], path).encode()
             data = data[end:] + more
-            check_size(path, len(data))
+            if limit_expansion:
+                _check_expansion(path, file.tell(), getattr(file, "fileobj", file).tell())
+            if len(data) > MAX_LINE_BYTES:
+                raise InputError(
+                    f"{path} has a line past the limit of {MAX_LINE_BYTES // 10**6} MB."
+                )
         yield decode(data, path).encode()
 
 
 def joined_text(path: FilePath, blocks: Iterable[bytes]) -> bytes:
     """Join a file's blocks, or refuse as soon as they are too much."""
     with reading(path):
-        check_size(path, Path(path).stat().st_size)
+        _check_size(path, Path(path).stat().st_size)
     text = io.BytesIO()
     for block in blocks:
         text.write(block)
-        check_size(path, text.tell())
+        _check_size(path, text.tell())
     return text.getvalue()
 
 
@@ -148,8 +167,7 @@ def _sheet_text(data: bytes, path: FilePath) -> bytes:
 
     if data.startswith(ZIP):
         with reading(path), zipfile.ZipFile(io.BytesIO(data)) as archive:
-            size = sum(member.file_size for member in archive.infolist())
-        check_size(path, size)
+            check_archive(path, archive)
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         sheets = [
@@ -157,8 +175,8 @@ def _sheet_text(data: bytes, path: FilePath) -> bytes:
         ]
     except CalamineError:
         raise InputError(
-            f"{path} is not a spreadsheet that can be read. If it is a zip archive, unpack it; "
-            "otherwise save it as CSV."
+            f"{path} is not a spreadsheet that can be read. If it is a zip archive, unpack it. "
+            f"{STRAY_CELL}"
         ) from None
     if not (sheets := [sheet for sheet in sheets if sheet.height]):
         return b""
@@ -167,8 +185,10 @@ def _sheet_text(data: bytes, path: FilePath) -> bytes:
     if len(sheets) > 1:
         others = listing(repr(other.name) for other in sheets if other is not sheet)
         log.warning("Read the sheet %r of %s, and not %s.", sheet.name, Path(path).name, others)
+    check_memory(f"Reading {path}", MEMORY_PER_CELL * sheet.height * sheet.width, STRAY_CELL)
     text = io.StringIO()
-    rows = sheet.to_python(skip_empty_area=False)
+    text.write("\n" * (sheet.start or (0, 0))[0])  # so that lines are numbered as the rows are
+    rows = (row if row.count("") < len(row) else [] for row in sheet.to_python())
     csv.writer(text, "excel-tab").writerows(map(_cell_text, row) for row in rows)
     return text.getvalue().encode("utf-8-sig")
 
