@@ -101,7 +101,7 @@ def read_qtl2(path: Path, kind: str | None, genotypes: Codes | None) -> Cross:
     for key, column in (("sex", "sex"), ("cross_info", "pgm")):
         if (values := _coded_column(control, key, phenotypes)) is not None:
             # The X chromosome goes by the first column of this name, in any case.
-            first = next((name for name in phenotypes if name.lower() == column), column)
+            first = next((name for name in phenotypes if str(name).lower() == column), column)
             phenotypes[first] = phenotypes[column] = values
     alleles = control.texts("alleles")
     return decoded_cross(

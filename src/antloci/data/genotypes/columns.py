@@ -122,11 +122,11 @@ def _numbered_covariates(
 ) -> BoolArray:
     """Find yes-or-no columns among chosen ones with names such as X10, which say nothing."""
     is_binary = chosen & ~lettered & (copies[:, 1] > 0) & ((copies > 0).sum(axis=1) == 2)
-    is_suspect = is_binary.copy()
+    is_suspect: BoolArray = is_binary.copy()
     is_suspect[is_binary] = _each(GENERIC_NAME.fullmatch, np.array(names, object)[is_binary])
     if lettered.any():
         return is_suspect
-    if not is_suspect.any() or not _most((copies > 0).all(axis=1), chosen):
+    if not is_suspect.any() or not _most(np.asarray((copies > 0).all(axis=1)), chosen):
         return np.zeros(len(names), bool)
     covariates = is_suspect & _lacks_homozygote(copies)
     # Rare SNPs may stand anywhere. If all such columns are at the ends, they may be covariates.

@@ -167,7 +167,8 @@ def with_round_numbers_in_full(rows: Rows) -> Rows:
     is_round = (texts.numbers > 0) & (texts.numbers < 1e11)
     is_round[is_round] = texts.numbers[is_round] % 1e5 == 0
     codes = {texts.one(code): code for code in np.flatnonzero(is_round).tolist()}
-    renamed, added = np.arange(len(texts), dtype=np.int32), []
+    renamed = np.arange(len(texts), dtype=np.int32)
+    added: list[bytes] = []
     for text, code in list(codes.items()):
         full = f"{texts.numbers[code]:.0f}"
         if "e+" in text and len(text) < len(full):

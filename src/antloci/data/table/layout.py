@@ -108,7 +108,7 @@ def _is_heading(rows: Rows, row: int) -> bool:
         return True
     # A table on its side has rows such as sex, male, male, female.
     cells = rows.cells(row)[: 4 * NARROW]
-    is_varied = 3 * len(np.unique(cells)) > np.count_nonzero(cells)
+    is_varied = 3 * len(np.unique(cells)) > int(np.count_nonzero(cells))
     return is_varied and _is_worded(rows, row) and not _recurs(rows, row)
 
 
