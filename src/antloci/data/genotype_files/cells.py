@@ -10,6 +10,7 @@ from antloci._kernels.tables import look_up
 from antloci.core.errors import InputError, counted, listing
 from antloci.core.types import BoolArray
 from antloci.data.genotypes import Genotypes, pack
+from antloci.data.genotypes.coding import minus_one_is_homozygote
 from antloci.data.genotypes.columns import Contents
 from antloci.data.genotypes.letters import (
     DIGIT_PAIRS,
@@ -175,15 +176,8 @@ def _from_numbers(
 
 def _is_centred(cells: Table) -> bool:
     """Whether -1, beside only 0 and 1, is a homozygote, and not a missing call."""
-    low, middle, high = (cells.look_up(cells.texts.numbers == n).sum(axis=0) for n in (-1, 0, 1))
-    total = low + middle + high
-    if low.sum() > min(0.1 * cells.codes.size, middle.sum()):
-        return True
-    # Calls fail at much the same rate everywhere; homozygotes follow Hardy and Weinberg.
-    if_missing = total * low.sum() / total.sum()
-    if_homozygous = (2 * low + middle) ** 2 / np.maximum(1, 4 * total)
-    misfit, other = (((low - mean) ** 2 / (mean + 1)).sum() for mean in (if_homozygous, if_missing))
-    return bool(2 * misfit + 10 < other)
+    counts = (cells.look_up(cells.texts.numbers == n).sum(axis=0) for n in (-1, 0, 1))
+    return minus_one_is_homozygote(*counts)
 
 
 def string_calls(table: Table) -> Genotypes | None:
