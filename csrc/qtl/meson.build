@@ -1,3 +1,9 @@
 sources += files('likelihood.c', 'probabilities.c', 'regression.c', 'scan.c')
-simd_sources += files('hmm_simd.c', 'mixture_simd.c', 'pairs_simd.c', 'regression_simd.c')
+simd_sources += files(
+  'hmm_simd.c',
+  'mixture_simd.c',
+  'pair_screen_simd.c',
+  'pairs_simd.c',
+  'regression_simd.c',
+)
 c_tests += files('../tests/test_qtl.c')

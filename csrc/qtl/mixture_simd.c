@@ -105,12 +105,12 @@ static double newton_step(antloci_mixture *m, size_t states, columns c)
         size_t own = s ? (row - rank) % modifiers : 0;
         const double *column = s ? m->modifiers + own * length : m->design + row * length;
         double *entries = m->information + row * size;
-        m->step[row] = slopes[row] = column_dot(c.slope + s * length, column, length);
+        m->step[row] = slopes[row] = antloci_dot(c.slope + s * length, column, length);
         column_product(c.scaled, c.curvature + s * length, column, length);
         for (size_t k = 0; k < rank && k <= row; k++)
-            entries[k] = column_dot(c.scaled, m->design + k * length, length);
+            entries[k] = antloci_dot(c.scaled, m->design + k * length, length);
         for (size_t k = 0; s && k <= own; k++)
-            entries[row - own + k] = column_dot(c.scaled, m->modifiers + k * length, length);
+            entries[row - own + k] = antloci_dot(c.scaled, m->modifiers + k * length, length);
     }
     antloci_cholesky(m->information, (int)size, 1e-11);
     antloci_cholesky_solve(m->information, (int)size, m->step);

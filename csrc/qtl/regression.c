@@ -78,11 +78,6 @@ static antloci_status shuffle_columns(void *data, int64_t index, int thread)
     return ANTLOCI_OK;
 }
 
-static size_t pieces(size_t total, size_t each)
-{
-    return (total + each - 1) / each;
-}
-
 static antloci_status multiply_tile(void *data, int64_t index, int thread)
 {
     job *work = data;

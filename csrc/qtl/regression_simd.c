@@ -6,7 +6,7 @@ double ANTLOCI_KERNEL(antloci_scan_residuals)(const antloci_scan *scan, const do
     /* A shift first, so that a large mean is not taken for collinearity. */
     for (size_t i = 0; i < scan->n; i++)
         residuals[i] = trait[i] - trait[0];
-    return orthonormalise(residuals, scan->null_basis, scan->rank, scan->length);
+    return orthonormalise(residuals, scan->null_basis, scan->rank, scan->length, NULL);
 }
 
 void ANTLOCI_KERNEL(antloci_shuffle_residuals)(const antloci_scan *scan, const double *residuals,
@@ -21,7 +21,7 @@ void ANTLOCI_KERNEL(antloci_shuffle_residuals)(const antloci_scan *scan, const d
         for (size_t i = 0; i < n; i++)
             work[i] = residuals[order[i]];
         if (scan->rank > 1)
-            orthonormalise(work, scan->null_basis, scan->rank, length);
+            orthonormalise(work, scan->null_basis, scan->rank, length, NULL);
         for (size_t i = 0; i < n; i++)
             rows[row * length + i] = (float)work[i];
     }
@@ -37,7 +37,7 @@ void ANTLOCI_KERNEL(antloci_position_basis)(const antloci_scan *scan, size_t pos
     fill_terms(scan->model, later_states(scan->model, position), (size_t)scan->model->n_states - 1,
                scan->n, design + scan->rank * length, length);
     for (size_t k = scan->rank; k < scan->rank + scan->terms; k++)
-        orthonormalise(design + k * length, design, k, length);
+        orthonormalise(design + k * length, design, k, length, NULL);
 }
 
 void ANTLOCI_KERNEL(antloci_raise_maxima)(const float *parts, size_t positions, size_t terms,
@@ -61,7 +61,7 @@ void ANTLOCI_KERNEL(antloci_explained_shares)(const antloci_scan *scan, const do
     for (size_t trait = 0; trait < count; trait++, residuals += scan->length) {
         double share = 0;
         for (size_t term = 0; term < scan->terms; term++) {
-            double part = column_dot(terms + term * scan->length, residuals, scan->length);
+            double part = antloci_dot(terms + term * scan->length, residuals, scan->length);
             share += part * part;
         }
         shares[trait * share_stride] = share;

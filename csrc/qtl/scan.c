@@ -86,7 +86,7 @@ antloci_status antloci_scan_init(antloci_scan *scan, antloci_arena *arena,
         double *column = scan->null_basis + scan->rank * length;
         for (size_t i = 0; i < n; i++)
             column[i] = k ? model->covariates[(k - 1) * n + i] : 1;
-        scan->rank += orthonormalise(column, scan->null_basis, scan->rank, length) > 0;
+        scan->rank += orthonormalise(column, scan->null_basis, scan->rank, length, NULL) > 0;
     }
     return sort_strata(scan);
 }
