@@ -2,14 +2,15 @@
 #include <stdatomic.h>
 
 #include "base/parallel.h"
-#include "linalg/linalg.h"
-#include "qtl/mixture.h"
+#include "qtl/ceiling.h"
 
 enum { POSITIONS_TOGETHER = 16 };
 static const double LOG_10 = 2.302585092994046;
 
 typedef struct worker {
     antloci_mixture mixture;
+    antloci_ceiling ceiling;
+    double *ceilings;        /* by position */
     antloci_qtl_model model; /* with the modifiers in this permutation's order */
     int32_t *order;
     double *modifiers;
@@ -102,20 +103,41 @@ static antloci_status scan_block(void *data, int64_t index, int thread)
     return ANTLOCI_OK;
 }
 
+static int is_abandoned(job *work, int thread, size_t position)
+{
+    if (thread == 0 && position % POSITIONS_TOGETHER == 0 && antloci_poll(work->scan->context, -1))
+        atomic_store(&work->abandoned, 1);
+    return atomic_load(&work->abandoned);
+}
+
 static antloci_status scan_permutation(void *data, int64_t index, int thread)
 {
     job *work = data;
+    worker *w = work->workers + thread;
     const antloci_scan *scan = work->scan;
     int64_t count = scan->permutations.count;
-    load_trait(work->workers + thread, work->traits + (size_t)(index / count) * scan->n,
-               index % count);
-    double best = 0;
-    for (size_t at = 0; at < (size_t)scan->model->n_positions; at++) {
-        best = fmax(best, fit_position(work->workers + thread, at));
-        if (thread == 0 && at % POSITIONS_TOGETHER == 0 && antloci_poll(scan->context, -1))
-            atomic_store(&work->abandoned, 1);
-        if (atomic_load(&work->abandoned))
+    load_trait(w, work->traits + (size_t)(index / count) * scan->n, index % count);
+    ANTLOCI_DISPATCH(scan->context, antloci_ceiling_load)(&w->ceiling, &w->mixture,
+                                                          w->mixture.work);
+    size_t positions = (size_t)scan->model->n_positions, likeliest = 0;
+    double highest = 0;
+    for (size_t at = 0; at < positions; at++) {
+        if (is_abandoned(work, thread, at))
             return ANTLOCI_CANCELLED;
+        double ceiling = w->ceilings[at] = ANTLOCI_DISPATCH(scan->context, antloci_ceiling_at)(
+                                               &w->ceiling, &w->mixture, &w->model, at) /
+                                           LOG_10;
+        if (ceiling > highest && isfinite(ceiling)) {
+            highest = ceiling;
+            likeliest = at;
+        }
+    }
+    double best = fit_position(w, likeliest);
+    for (size_t at = 0; at < positions; at++) {
+        if (is_abandoned(work, thread, at))
+            return ANTLOCI_CANCELLED;
+        if (at != likeliest && !(w->ceilings[at] <= best))
+            best = fmax(best, fit_position(w, at));
     }
     work->maxima[index] = best;
     return ANTLOCI_OK;
@@ -136,6 +158,14 @@ static void take_worker(worker *w, const antloci_scan *scan, antloci_arena *aren
     m->step = ANTLOCI_TAKE(arena, double, size);
     m->information = ANTLOCI_TAKE(arena, double, size *size);
     m->work = ANTLOCI_TAKE(arena, double, MIXTURE_WORK *length + size);
+    w->ceiling = (antloci_ceiling){
+        .residuals = ANTLOCI_TAKE(arena, double, length),
+        .uncertain = ANTLOCI_TAKE(arena, double, length),
+        .weighted = ANTLOCI_TAKE(arena, double, (scan->rank + modifiers + 1) * length),
+        .null_information = ANTLOCI_TAKE(arena, double, scan->rank * scan->rank),
+        .largest = ANTLOCI_TAKE(arena, double, scan->rank + modifiers + 1),
+    };
+    w->ceilings = ANTLOCI_TAKE(arena, double, (size_t)scan->model->n_positions);
     w->order = ANTLOCI_TAKE(arena, int32_t, scan->n);
     w->model = *scan->model;
     w->model.modifiers = w->modifiers = ANTLOCI_TAKE(arena, double, modifiers * scan->n);

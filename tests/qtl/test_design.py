@@ -138,3 +138,15 @@ def test_a_plans_threshold_is_that_of_permutations(kind):
     cross = qtl.simulate_cross(qtl.even_map(3, 60), row["individuals"], kind, seed=1)
     expected = qtl.scan(cross, "trait", step=2, permutations=20_000, seed=1).threshold()
     assert row["threshold"] == pytest.approx(expected, abs=0.08)
+
+
+def test_junk_is_refused(refuses_junk, smooth_study, monkeypatch):
+    monkeypatch.setattr("antloci.qtl.design.surrogate.ITERATIONS", 2)
+    refuses_junk(qtl.simulate_design, 20, 10, 0.5, 0.5, 0, 1, markers=2, permutations=20)
+    refuses_junk(qtl.plan_experiment, 0.9, "dh", 1, 0, 10, replicates=20)
+    refuses_junk(qtl.DesignSurrogate, then=lambda surrogate: surrogate.fit(smooth_study))
+    surrogate = qtl.DesignSurrogate(seed=1)
+    refuses_junk(surrogate.fit, smooth_study)
+    refuses_junk(surrogate.predict, 300, 5, 0.5, 0.5, 0)
+    refuses_junk(surrogate.evaluate, smooth_study, 1)
+    refuses_junk(surrogate.search_shapes, smooth_study, [(2,)], 1)

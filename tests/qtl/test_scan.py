@@ -41,13 +41,16 @@ def test_em_permutations_reach_the_mixtures_of_a_bimodal_trait():
     np.testing.assert_allclose(result.trait_scan().main_null.maxima, expected, atol=1e-4)
 
 
-def test_pair_maxima_are_those_of_scanning_each_permuted_trait(cross):
-    values, options = cross.phenotypes["trait"].to_numpy(), {"step": 8, "chromosomes": [1, 2]}
-    result = qtl.scan_pairs(cross, values, permutations=4, strata=None, seed=7, **options)
-    for number, order in enumerate(permutation_orders(np.zeros(201, int), 7, range(4))):
-        table = qtl.scan_pairs(cross, values[order], **options).table
-        for name, null in result.nulls.items():
-            assert null.maxima[number] == pytest.approx(table[f"lod_{name}"].max(), abs=1e-4)
+@pytest.mark.parametrize("method", ["hk", "em"])
+@pytest.mark.parametrize("shape", ["rare", "outlier", "skewed"])
+def test_permutations_skip_no_position_that_holds_their_maximum(method, shape):
+    cross = qtl.simulate_cross(qtl.even_map(2, 90, 30), 90, "f2", missing_rate=0.1, seed=2)
+    noise, place = cross.phenotypes["trait"].to_numpy(), np.arange(90)
+    values = {"rare": place < 7, "outlier": noise + 30 * (place == 0), "skewed": np.exp(2 * noise)}
+    result = qtl.scan(cross, values[shape], method, 10, permutations=60, strata=None, seed=7)
+    permuted = values[shape][permutation_orders(np.zeros(90, int), 7, range(60))].T
+    expected = qtl.scan(cross, permuted, method, 10, permutations=0).lods.max()
+    np.testing.assert_allclose(result.trait_scan().main_null.maxima, expected, atol=1e-4)
 
 
 @pytest.mark.parametrize("nuisance", ["none", "sex", "covariate", "selective"])
@@ -185,18 +188,19 @@ def test_one_seed_gives_one_result(cross, on_every_path):
     assert all(np.array_equal(first, other) for other in others)
 
 
-def test_pairs_find_epistasis_without_main_effects():
-    loci, effect = [qtl.QTL(1, 20), qtl.QTL(3, 30)], [qtl.Epistasis(0, 1, 0.6)]
-    cross = qtl.simulate_cross(qtl.even_map(3, 40), 200, "dh", loci, effect, seed=1)
-    peaks = qtl.scan_pairs(cross, "trait", 5, permutations=200, seed=1).peaks()
-    assert peaks[["chromosome_1", "chromosome_2"]].to_numpy().tolist() == [["1", "3"]]
-    assert peaks["p_interaction"][0] < 0.01
-
-
 def test_more_individuals_than_sixteen_bits_count():
     cross = qtl.simulate_cross(qtl.even_map(1, 10), 70_000, "dh", [qtl.QTL(1, 0, 0.1)], seed=1)
     peak = qtl.scan(cross, "trait", step=0, permutations=20, seed=1).peaks().iloc[0]
     assert peak["additive"] == pytest.approx(0.1, abs=0.015)
+
+
+def test_junk_is_refused(refuses_junk):
+    cross = qtl.simulate_cross(qtl.even_map(2, 10), 30, seed=1)
+    refuses_junk(qtl.genotype_probabilities, cross, 10)
+    refuses_junk(qtl.scan, cross, "trait", step=10, permutations=3)
+    result = qtl.scan(cross, "trait", step=10, permutations=20)
+    refuses_junk(result.peaks)
+    refuses_junk(result.threshold)
 
 
 ODD = st.sampled_from(

@@ -45,3 +45,14 @@ def test_errors_and_gaps_come_at_their_rates():
 def test_bad_designs_are_refused(options):
     with pytest.raises(InputError):
         qtl.simulate_cross(qtl.even_map(2), 10, **options)
+
+
+def test_junk_is_refused(refuses_junk):
+    refuses_junk(qtl.even_map, 1, 10)
+    markers = qtl.even_map(1, 10)
+    refuses_junk(qtl.simulate_cross, markers, 10)
+    refuses_junk(qtl.QTL, 1, 5, then=lambda locus: qtl.simulate_cross(markers, 10, qtl=[locus]))
+    loci = [qtl.QTL(1, 0), qtl.QTL(1, 5)]
+    refuses_junk(
+        qtl.Epistasis, 0, 1, 1, then=lambda pair: qtl.simulate_cross(markers, 9, "f2", loci, [pair])
+    )

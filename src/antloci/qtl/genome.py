@@ -112,6 +112,13 @@ class Genome:
             start += len(chromosome)
         return result
 
+    def transitions(
+        self, chromosome: Chromosome, context: Context, rows: IntArray
+    ) -> tuple[FloatArray, FloatArray]:
+        """Return the probabilities, and each state's chance given that at the position before."""
+        steps = np.empty((len(chromosome) - 1, chromosome.states, chromosome.states, len(rows)))
+        return self.probabilities([chromosome], context, rows, steps), steps
+
     def codings(self, probabilities: FloatArray) -> list[FloatArray]:
         """Return the expected additive code of each position, and in an F2 the dominance code.
 
@@ -156,7 +163,7 @@ def lay_out(
 
 def chromosome_names(wanted: object, known: Iterable[str]) -> list[str]:
     """Check one chromosome's name, or several. Numbers serve as names."""
-    several = isinstance(wanted, Iterable) and not isinstance(wanted, str)
+    several = np.iterable(wanted) and not isinstance(wanted, str)
     names = [str(name) for name in (wanted if several else [wanted])]  # type: ignore[attr-defined]
     for name in names or [""]:
         if name not in known:

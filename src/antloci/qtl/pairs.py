@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from itertools import combinations_with_replacement, pairwise
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -16,9 +16,11 @@ from antloci.core.errors import InputError, counted
 from antloci.core.parallel import map_tasks
 from antloci.core.results import Result
 from antloci.core.seeds import resolve_seed
+from antloci.core.threads import serial_blas
 from antloci.core.types import FloatArray, Seed
 from antloci.data.cross import Cross
 from antloci.qtl.genome import Chromosome, Genome, lay_out
+from antloci.qtl.pair_gains import chained, gains_beyond_one
 from antloci.qtl.terms import Terms, chromosome_terms
 from antloci.qtl.thresholds import NullMaxima
 from antloci.qtl.traits import Sample, align_trait
@@ -27,6 +29,11 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 STATISTICS = ("full", "additive", "interaction", "full_vs_one", "additive_vs_one")
+COLUMNS = [
+    *(f"{name}_{end}" for name in ("chromosome", "position", "additive_position") for end in "12"),
+    *(f"lod_{name}" for name in STATISTICS),
+]
+P_COLUMNS = ["p_adjusted", *(f"p_{name}" for name in STATISTICS[1:])]
 PERMUTATIONS_PER_TASK = 1024
 MOST_PERMUTATIONS = 100_000
 
@@ -43,7 +50,8 @@ class PairScanResult(Result):
         ``lod_interaction`` is the difference of their LODs. ``lod_full_vs_one`` and
         ``lod_additive_vs_one`` are their gains over the best single QTL on either chromosome. With
         permutations each LOD has a genome-wide p-value, such as ``p_interaction``; ``p_adjusted``
-        is the full model's.
+        is the full model's. Those of the interaction and of the two gains
+        leave out what one strong QTL would add to those LODs.
     positions
         The marker, chromosome and position of the matrices' rows and columns.
     full, additive
@@ -74,9 +82,8 @@ class PairScanResult(Result):
         """Return the rows where two QTL are significant, and significantly better than one."""
         alpha = check_number("alpha", alpha, 0, 1)
         self.threshold(alpha)
-        names = ["p_adjusted", *(f"p_{name}" for name in STATISTICS[1:])]
         full, additive, interaction, full_gain, additive_gain = (
-            self.table[names] <= alpha
+            self.table[P_COLUMNS] <= alpha
         ).T.to_numpy()
         chosen = (full & (interaction | full_gain)) | (additive & additive_gain)
         return self.table.iloc[np.flatnonzero(chosen)].reset_index(drop=True)
@@ -115,6 +122,20 @@ class PairJob:
     probabilities: dict[str, FloatArray]  # on the grid
     tasks: list[tuple[Chromosome, Chromosome, range]]
     seed: int
+
+
+@dataclass(frozen=True, eq=False)
+class BestPair:
+    """Two chromosomes, the grid positions of their best full and additive models, and the LODs."""
+
+    chromosomes: tuple[Chromosome, Chromosome]
+    cells: list[tuple[int, int]]
+    lods: FloatArray
+
+    def row(self) -> list[object]:
+        first, second = (c.positions[c.on_grid] for c in self.chromosomes)
+        places = [place for one, two in self.cells for place in (first[one], second[two])]
+        return [*(c.name for c in self.chromosomes), *places, *self.lods]
 
 
 def scan_pairs(
@@ -160,8 +181,8 @@ def scan_pairs(
     spans = {
         c.name: slice(*span) for c, span in zip(genome.chromosomes, pairwise(ends), strict=True)
     }
-    places = positions["position"].to_numpy()
-    lods, maxima, rows = np.zeros((2, size, size)), np.zeros((len(STATISTICS), count)), []
+    lods, maxima = np.zeros((2, size, size)), np.zeros((len(STATISTICS), count))
+    best = []
     parts = map_tasks(
         _scan_chromosome_pair,
         job,
@@ -181,18 +202,15 @@ def scan_pairs(
             np.maximum(kept, statistics[:, 1:], out=kept)
         if indices.start == 0:
             lods[:, one, two], lods[:, two, one] = block, block.transpose(0, 2, 1)
-            if has_pairs:
-                row = _best_pairs(block, places[one], places[two], one == two)
-                row |= zip((f"lod_{name}" for name in STATISTICS), statistics[:, 0], strict=True)
-                rows.append({"chromosome_1": first.name, "chromosome_2": second.name, **row})
+        if indices.start == 0 and has_pairs:
+            best.append(BestPair((first, second), _best_cells(block, one == two), statistics[:, 0]))
 
-    table = pd.DataFrame(rows).sort_values("lod_full", ascending=False, kind="stable")
+    table = pd.DataFrame([found.row() for found in best], columns=COLUMNS)
     nulls = dict(zip(STATISTICS, map(NullMaxima, maxima), strict=True))
-    for name, null in nulls.items() if count else ():
-        column = "p_adjusted" if name == "full" else f"p_{name}"
-        table[column] = null.p_values(table[f"lod_{name}"].to_numpy())
+    if count:
+        table = table.assign(**_p_values(job, best, nulls))
     return PairScanResult(
-        table=table.reset_index(drop=True),
+        table=table.sort_values("lod_full", ascending=False, kind="stable", ignore_index=True),
         trait=sample.names[0],
         positions=positions.reset_index(drop=True),
         full=lods[0],
@@ -251,24 +269,31 @@ def _scan_chromosome_pair(
 
 def _grid_transitions(job: PairJob, chromosome: Chromosome, context: Context) -> FloatArray:
     """Return the chance of each state at the next grid position, given the state at this one."""
-    shape = (chromosome.states, chromosome.states, len(job.sample.rows))
-    steps = np.empty((len(chromosome) - 1, *shape))
-    job.genome.probabilities([chromosome], context, job.sample.rows, steps)
+    steps = job.genome.transitions(chromosome, context, job.sample.rows)[1]
     grid = np.flatnonzero(chromosome.on_grid)
-    joined = steps[grid[:-1]]
-    for number, (start, end) in enumerate(pairwise(grid)):
-        for step in steps[start + 1 : end]:
-            joined[number] = np.einsum("abi,bci->aci", joined[number], step)
-    return joined
+    joined = [chained(steps[start:end]) for start, end in pairwise(grid)]
+    return np.reshape(joined, (-1, *steps.shape[1:]))
 
 
-def _best_pairs(
-    lods: FloatArray, first: FloatArray, second: FloatArray, linked: bool
-) -> dict[str, Any]:
+def _best_cells(lods: FloatArray, linked: bool) -> list[tuple[int, int]]:
+    """Return the cells of the best full and the best additive model; the first of equals."""
     if linked:
-        lods = np.where(np.tri(len(first), dtype=bool), -1, lods)
-    row = {}
-    for prefix, matrix in zip(("position", "additive_position"), lods, strict=True):
-        one, two = divmod(int(matrix.round(9).argmax()), len(second))  # The first of equals.
-        row[f"{prefix}_1"], row[f"{prefix}_2"] = first[one], second[two]
-    return row
+        lods = np.where(np.tri(lods.shape[1], dtype=bool), -1, lods)
+    return [divmod(int(matrix.round(9).argmax()), lods.shape[2]) for matrix in lods]
+
+
+def _p_values(
+    job: PairJob, best: list[BestPair], nulls: dict[str, NullMaxima]
+) -> dict[str, FloatArray]:
+    """Return the table's p-values. The gains are tested less what one strong QTL gives them."""
+    lods = np.array([found.lods for found in best])
+    usual = [np.median(nulls[name].maxima) for name in STATISTICS[2:]]
+    with serial_blas():
+        for found, gains in zip(best, lods[:, 2:], strict=True):
+            if (gains > usual).any():
+                full, additive = gains_beyond_one(
+                    job.genome, job.sample, job.terms, found.chromosomes, found.cells
+                )
+                np.minimum(gains, [full, full, additive], out=gains)
+    tested = zip(P_COLUMNS, nulls.values(), lods.T, strict=True)
+    return {column: null.p_values(values) for column, null, values in tested}

@@ -10,7 +10,14 @@ import numpy as np
 import pandas as pd
 
 from antloci._kernels import qtl as kernels
-from antloci.core.checks import check_choice, check_count, check_floats, check_memory, check_number
+from antloci.core.checks import (
+    check_choice,
+    check_count,
+    check_flag,
+    check_floats,
+    check_memory,
+    check_number,
+)
 from antloci.core.errors import InputError
 from antloci.core.seeds import resolve_seed, stream
 from antloci.core.types import BoolArray, FloatArray, IntArray, Seed
@@ -65,7 +72,7 @@ def even_map(
     if count * length > spacing * MOST_POSITIONS:
         raise InputError(f"A spacing of {spacing:g} cM gives over {MOST_POSITIONS:,} markers.")
     positions = np.arange(int(length / spacing + 1e-9) + 1) * spacing
-    names = [*map(str, range(1, count)), "X" if x else str(count)]
+    names = [*map(str, range(1, count)), "X" if check_flag("x", x) else str(count)]
     markers = [f"D{name}M{number + 1}" for name in names for number in range(len(positions))]
     return pd.DataFrame(
         {"chromosome": np.repeat(names, len(positions)), "position": np.tile(positions, count)},

@@ -145,7 +145,7 @@ class DesignSurrogate:
         The winner's score is a little high, because it was chosen on these scenarios.
         """
         rows = []
-        for shape in shapes:
+        for shape in shapes if np.iterable(shapes) else ():
             candidate = DesignSurrogate(shape, self.penalty, self.seed)
             scores = candidate.evaluate(study, splits)
             each = scores["r2"].add_prefix("r2_").to_dict()
