@@ -9,7 +9,7 @@ Permutations, which have no QTL, show neither gain.
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import reduce
+from functools import partial, reduce
 
 import numpy as np
 
@@ -23,7 +23,7 @@ from antloci.qtl.traits import Sample
 
 def chained(transitions: FloatArray) -> FloatArray:
     """Return the chance of each state after all the steps, given the state before them."""
-    return reduce(lambda first, then: np.einsum("abi,bci->aci", first, then), transitions)
+    return np.asarray(reduce(partial(np.einsum, "abi,bci->aci"), transitions))
 
 
 def gains_beyond_one(
@@ -80,4 +80,4 @@ def gains_beyond_one(
 def _modified(columns: FloatArray, modifiers: FloatArray) -> FloatArray:
     """Return each column, alone and times each modifier."""
     size = modifiers.shape[1]
-    return (columns.reshape(-1, 1, size) * np.vstack([np.ones(size), modifiers])).reshape(-1, size)
+    return np.concatenate(columns.reshape(-1, 1, size) * np.vstack([np.ones(size), modifiers]))

@@ -11,7 +11,7 @@ import pandas as pd
 
 from antloci._kernels import qtl as kernels
 from antloci._kernels.base import Context
-from antloci.core.checks import check_count, check_number
+from antloci.core.checks import check_count, check_flag, check_number
 from antloci.core.errors import InputError, counted, listing, suggestion
 from antloci.core.parallel import map_tasks
 from antloci.core.results import Result
@@ -141,6 +141,7 @@ class ScanResult(Result):
         """
         drop, coverage = check_number("drop", drop, 0), check_number("coverage", coverage, 0, 1)
         bootstraps = check_count("bootstraps", bootstraps, 0, 1_000_000)
+        expand_to_markers = check_flag("expand_to_markers", expand_to_markers)
         spans, rows = self.genome.spans(), []
         for scan, chromosome, p_value in self.significant(alpha, min_lod):
             lod, positions = scan.lod[spans[chromosome.name]], chromosome.positions

@@ -30,7 +30,7 @@ def pointwise_level(
     for count in (math.ceil(crosses / 10), crosses):  # The tests' number hardly varies with level.
         tests = [_effective_tests(experiment, level, random, context) for _ in range(count)]
         level = each / max(float(np.mean(tests)), 1)
-    return level
+    return float(level)
 
 
 def lod_threshold(experiment: Experiment, level: float) -> float:
