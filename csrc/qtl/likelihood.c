@@ -154,8 +154,9 @@ static void take_worker(worker *w, const antloci_scan *scan, antloci_arena *aren
     m->design = ANTLOCI_TAKE(arena, double, size *length);
     m->modifiers = ANTLOCI_TAKE(arena, double, (modifiers + 1) * length);
     m->null_effects = ANTLOCI_TAKE(arena, double, size);
-    m->effects = ANTLOCI_TAKE(arena, double, size);
-    m->step = ANTLOCI_TAKE(arena, double, size);
+    m->effects = ANTLOCI_TAKE(arena, double, size + 1);
+    m->step = ANTLOCI_TAKE(arena, double, size + 1);
+    m->last_step = ANTLOCI_TAKE(arena, double, size + 1);
     m->information = ANTLOCI_TAKE(arena, double, size *size);
     m->work = ANTLOCI_TAKE(arena, double, MIXTURE_WORK *length + size);
     w->ceiling = (antloci_ceiling){

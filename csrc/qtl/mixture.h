@@ -13,8 +13,9 @@ typedef struct antloci_mixture {
     double *design;    /* the null basis, then the QTL's terms for a regression */
     double *modifiers; /* `present`, then the model's modifiers */
     double *null_effects, null_likelihood;
-    double *effects, *step, *information; /* rank + terms, and that squared */
-    double *work;                         /* MIXTURE_WORK columns, and rank + terms */
+    double *effects, *step, *last_step; /* rank + terms + 1 */
+    double *information;                /* (rank + terms) squared */
+    double *work;                       /* MIXTURE_WORK columns, and rank + terms */
 } antloci_mixture;
 
 enum { MIXTURE_WORK = 14 };

@@ -1,7 +1,7 @@
 /* Each round weighs the states by how well they fit (the E step), and takes one Newton step on the
  * weighted model (the M step, which for a normal trait is exact). It starts from the null model.
  * A fit that looks hopeless still runs to the end: with a bimodal trait, EM can idle and then
- * climb.
+ * climb. Where it closes in slowly, it leaps ahead as in Varadhan and Roland (2008).
  */
 #include "qtl/mixture.h"
 
@@ -11,6 +11,8 @@
 enum { MOST_ROUNDS = 10000 };
 static const double CONVERGED = 1e-7; /* the gain in log-likelihood that is still to come */
 static const double LEAST_VARIANCE = 1e-12;
+static const double NEAR = 0.01; /* still to come; an earlier leap can land on another hill */
+static const double LEAST_LEAP = 1.5, MOST_LEAP = 12; /* in rounds */
 static const double LONGEST_STEP = 2; /* in log odds; Newton overshoots for rare outcomes */
 
 /* Each is states x length, but `scaled`, which is one column. */
@@ -120,13 +122,54 @@ static double newton_step(antloci_mixture *m, size_t states, columns c)
     return gain;
 }
 
-static double step_share(const antloci_mixture *m, size_t states, double *work)
+/* Returns the share of `step` that may be taken. */
+static double step_share(const antloci_mixture *m, size_t states, const double *step, double *work)
 {
+    if (!m->scan->model->binary)
+        return 1;
     f64x4 longest = f64x4_all(LONGEST_STEP);
-    predict(m, states, m->step, work);
+    predict(m, states, step, work);
     for (size_t v = 0; v < states * m->scan->length / 4; v++)
         longest = f64x4_max(longest, f64x4_max(((f64x4 *)work)[v], -((f64x4 *)work)[v]));
     return LONGEST_STEP / fmax(fmax(longest[0], longest[1]), fmax(longest[2], longest[3]));
+}
+
+static double log_ratio(const antloci_mixture *m, size_t states, columns c, double variance,
+                        double *squares)
+{
+    int binary = m->scan->model->binary;
+    predict(m, states, m->effects, c.mean);
+    return (states == 2 ? (binary ? weigh_states(m, 2, 1, c, variance, squares)
+                                  : weigh_states(m, 2, 0, c, variance, squares))
+            : binary    ? weigh_states(m, 3, 1, c, variance, squares)
+                        : weigh_states(m, 3, 0, c, variance, squares)) -
+           m->null_likelihood;
+}
+
+/* Takes one round's step, and stores it. The log of the variance comes after the effects. */
+static void take_step(antloci_mixture *m, size_t states, columns c, double squares)
+{
+    size_t size = m->scan->rank + m->scan->terms;
+    memcpy(m->last_step, m->step, (size + 1) * sizeof(double));
+    double variance = (squares - newton_step(m, states, c)) / (double)m->scan->n;
+    double share = step_share(m, states, m->step, c.mean);
+    m->step[size] =
+        m->scan->model->binary ? 0 : log(fmax(variance, LEAST_VARIANCE)) - m->effects[size];
+    for (size_t k = 0; k <= size; k++)
+        m->effects[k] += m->step[k] *= share;
+}
+
+/* Goes on along the parabola through the last two steps, and stores that as the step. */
+static void leap(antloci_mixture *m, size_t states, double rounds, double *work)
+{
+    size_t size = m->scan->rank + m->scan->terms;
+    for (size_t k = 0; k <= size; k++)
+        m->step[k] = 2 * (rounds - 1) * m->last_step[k] +
+                     (rounds * rounds - 1) * (m->step[k] - m->last_step[k]);
+    double share = step_share(m, states, m->step, work);
+    m->step[size] = fmin(fmax(m->step[size], log(LEAST_VARIANCE) - m->effects[size]), 1);
+    for (size_t k = 0; k <= size; k++)
+        m->effects[k] += m->step[k] *= share;
 }
 
 double ANTLOCI_KERNEL(antloci_fit_mixture)(antloci_mixture *m, size_t position)
@@ -134,39 +177,39 @@ double ANTLOCI_KERNEL(antloci_fit_mixture)(antloci_mixture *m, size_t position)
     const antloci_scan *scan = m->scan;
     size_t length = scan->length, states = (size_t)scan->model->n_states;
     size_t size = scan->rank + scan->terms;
-    int binary = scan->model->binary;
     columns c = {m->work, m->work + 3 * length, m->work + 6 * length, m->work + 9 * length,
                  m->work + 12 * length};
     for (size_t s = 0; s < states; s++)
         memcpy(c.prior + s * length, scan->model->probabilities + (position * states + s) * scan->n,
                scan->n * sizeof(double));
     memcpy(m->effects, m->null_effects, size * sizeof(double));
+    m->effects[size] = 0;
 
-    double variance = 1, best = 0, last_gain = 0, squares;
-    for (int round = 0; round < MOST_ROUNDS; round++) {
-        predict(m, states, m->effects, c.mean);
-        double ratio = (states == 2 ? (binary ? weigh_states(m, 2, 1, c, variance, &squares)
-                                              : weigh_states(m, 2, 0, c, variance, &squares))
-                        : binary    ? weigh_states(m, 3, 1, c, variance, &squares)
-                                    : weigh_states(m, 3, 0, c, variance, &squares)) -
-                       m->null_likelihood;
-        double gain = ratio - best;
-        best = fmax(best, ratio);
+    double best = 0, last_gain = 0, slowest = 0, longest = MOST_LEAP, squares;
+    /* `plain` counts the rounds since the start or the last leap. */
+    for (int round = 0, plain = 0; round < MOST_ROUNDS; round++, plain++) {
+        double gain = log_ratio(m, states, c, exp(m->effects[size]), &squares) - best;
+        if (round && !plain && !(gain > 0)) { /* The leap went too far. */
+            for (size_t k = 0; k <= size; k++)
+                m->effects[k] -= m->step[k];
+            longest /= 2;
+            gain = log_ratio(m, states, c, exp(m->effects[size]), &squares) - best;
+        }
+        best += fmax(gain, 0);
         if (round && !(gain > 1e-11))
             break;
-        if (round > 1 && gain < last_gain) {
-            /* Gains fall geometrically, which tells how much is still to come. */
-            double to_come = gain * last_gain / (last_gain - gain);
-            if (to_come < CONVERGED)
-                break;
-        }
+        /* Gains fall geometrically, which tells how much is still to come. */
+        double rate = plain > 1 && gain < last_gain ? gain / last_gain : 0;
+        slowest = fmax(slowest, rate);
+        if (rate > 0 && gain < CONVERGED * (1 - slowest))
+            break;
         last_gain = gain;
-        double explained = newton_step(m, states, c);
-        double share = binary ? step_share(m, states, c.mean) : 1;
-        for (size_t k = 0; k < size; k++)
-            m->effects[k] += share * m->step[k];
-        if (!binary)
-            variance = fmax((squares - explained) / (double)scan->n, LEAST_VARIANCE);
+        take_step(m, states, c, squares);
+        double rounds = fmin(1 / (1 - sqrt(rate)), longest);
+        if (rounds > LEAST_LEAP && gain < NEAR * (1 - rate)) {
+            leap(m, states, rounds, c.mean);
+            plain = -1;
+        }
     }
     return best;
 }

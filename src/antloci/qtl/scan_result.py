@@ -93,7 +93,7 @@ class ScanResult(Result):
         """Return one trait's part. It need not be named if it is the only one."""
         if trait is None and len(self.scans) > 1:
             raise InputError(f"The scan has several traits. Name one of {listing(self.scans)}.")
-        if trait is not None and trait not in self.scans:
+        if trait is not None and not (isinstance(trait, str) and trait in self.scans):
             raise InputError(f"{trait!r} was not scanned. {suggestion(trait, self.scans)}")
         return self.scans[next(iter(self.scans)) if trait is None else trait]
 
