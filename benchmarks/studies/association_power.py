@@ -68,7 +68,10 @@ def colony(permutations, **options):
     function = epistasis.colony_association
 
     def prepare(data, status):
-        limit = function(data, status, permutations=permutations, seed=0, threads=1, **options)
+        # This status is arbitrary, and must bring no covariates to the shared threshold.
+        limit = function(
+            data, status, permutations=permutations, ancestry=False, seed=0, threads=1, **options
+        )
 
         def significant(status, seed):
             result = function(data, status, permutations=0, seed=seed, threads=1, **options)

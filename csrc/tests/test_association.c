@@ -57,9 +57,9 @@ static antloci_status markers_give_pearsons_statistic(void)
     return code;
 }
 
-static antloci_status unpermuted_residuals_give_the_windows_own_statistic(void)
+static antloci_status compare_unpermuted(int32_t n_covariates, int32_t width)
 {
-    antloci_cohort cohort = {SAMPLES, 1, 1, status, strata, ages};
+    antloci_cohort cohort = {SAMPLES, 1, n_covariates, status, strata, ages};
     double risk[SAMPLES], maxima[ANTLOCI_MAX_TERMS * SHUFFLES];
     float residuals[SAMPLES * SHUFFLES];
     antloci_status code = antloci_fit_risk(NULL, &cohort, risk);
@@ -69,10 +69,17 @@ static antloci_status unpermuted_residuals_give_the_windows_own_statistic(void)
         residuals[i] = (float)(status[i / SHUFFLES] - risk[i / SHUFFLES]);
     antloci_association test;
     antloci_permutations permutations = {SHUFFLES, residuals, maxima};
-    code = antloci_test_windows(NULL, &cohort, packed, NULL, SNPS, &(int32_t){0}, 1, 3, &test,
+    code = antloci_test_windows(NULL, &cohort, packed, NULL, SNPS, &(int32_t){0}, 1, width, &test,
                                 &permutations);
-    CHECK(code || (test.df == 7 && fabs(maxima[6 * SHUFFLES] - test.corrected) < 1e-3));
+    int df = (1 << width) - 1;
+    CHECK(code || (test.df == df && fabs(maxima[(df - 1) * SHUFFLES] - test.corrected) < 1e-3));
     return code;
+}
+
+static antloci_status unpermuted_residuals_give_the_windows_own_statistic(void)
+{
+    antloci_status code = compare_unpermuted(1, 3);
+    return code ? code : compare_unpermuted(0, 2); /* these are counted, not multiplied */
 }
 
 static antloci_status haplotypes_keep_the_allele_frequencies(void)

@@ -221,7 +221,6 @@ static void multiply_columns(antloci_regression *fit, int n, int is_test)
         for (size_t j = 0; j < (size_t)n; j++) {
             const f64x4 *column = (const f64x4 *)(fit->columns[j] + first);
             f64x4 *scaled = (f64x4 *)(fit->scaled + j * ANTLOCI_CACHED_ROWS);
-#pragma GCC unroll 4
             for (int32_t v = 0; v < size / 4; v++)
                 scaled[v] = ((const f64x4 *)weight)[v] * column[v];
         }

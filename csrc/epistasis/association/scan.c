@@ -103,7 +103,7 @@ antloci_status antloci_run_scan(const antloci_context *context, const antloci_nu
         scanner->cancelled = &cancelled;
         antloci_regression_init(&scanner->fit, arena, null, scan->most_terms);
         scanner->class_of = ANTLOCI_TAKE(arena, int32_t, null->stride);
-        scanner->work = ANTLOCI_TAKE(arena, uint32_t, permutations ? 4 * n : 0);
+        scanner->work = ANTLOCI_TAKE(arena, uint32_t, permutations ? 5 * n : 0);
         scanner->basis = ANTLOCI_TAKE(arena, float, rows *n);
         scanner->scores = ANTLOCI_TAKE(arena, float, rows *count);
         scanner->skewness = ANTLOCI_TAKE(arena, double, rows);

@@ -27,7 +27,7 @@ static inline int antloci_is_worth_counting(const antloci_regression *fit)
                fit->null->cohort->n_samples;
 }
 
-/* Fills `scores` (df x count) for such a regression. `work` holds 4 x n_samples. */
+/* Fills `scores` (df x count) for such a regression. `work` holds 5 x n_samples. */
 ANTLOCI_DECLARE_KERNEL(void, antloci_shuffled_scores,
                        (const antloci_shuffles *shuffles, const antloci_regression *fit,
                         const int32_t *class_of, int df, uint32_t *work, float *scores));

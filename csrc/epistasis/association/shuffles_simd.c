@@ -2,29 +2,31 @@
 
 /* The samples of one stratum, by class. The first class is that of the samples without one. */
 typedef struct classes {
-    uint32_t *sizes, *next, *members; /* each class's members fill whole blocks */
+    uint32_t *sizes, *first, *ranks, *members; /* each class's members fill whole blocks */
     int32_t count, largest;
 } classes;
 
 static void sort_stratum(classes *by, const antloci_null_model *null, int32_t stratum,
                          const int32_t *class_of)
 {
-    const int32_t *first = null->sample_at + null->first_place[stratum];
-    const int32_t *end = null->sample_at + null->first_place[stratum + 1];
-    uint32_t *restrict next = by->next, *restrict members = by->members;
-    memset(next, 0, by->count * sizeof *next);
-    for (const int32_t *sample = first; sample < end; sample++)
-        next[class_of[*sample] + 1]++;
+    const int32_t *samples = null->sample_at + null->first_place[stratum];
+    int32_t count = null->first_place[stratum + 1] - null->first_place[stratum];
+    uint32_t *restrict sizes = by->sizes, *restrict ranks = by->ranks;
+    uint32_t *restrict first = by->first, *restrict members = by->members;
+    memset(sizes, 0, by->count * sizeof *sizes);
+    for (int32_t i = 0; i < count; i++)
+        ranks[i] = sizes[class_of[samples[i]] + 1]++;
     by->largest = 0;
     for (int32_t class = 0, place = 0; class < by->count; class++) {
-        int32_t size = (int32_t)(by->sizes[class] = next[class]), spare = place + size;
-        by->largest = by->sizes[class] > by->sizes[by->largest] ? class : by->largest;
-        next[class] = (uint32_t)place;
-        for (place += antloci_whole_blocks(size); spare < place; spare++)
+        int32_t spare = place + (int32_t)sizes[class];
+        by->largest = sizes[class] > sizes[by->largest] ? class : by->largest;
+        first[class] = (uint32_t)place;
+        for (place += antloci_whole_blocks((int32_t)sizes[class]); spare < place; spare++)
             members[spare] = antloci_row_place((uint32_t)null->cohort->n_samples);
     }
-    for (const int32_t *sample = first; sample < end; sample++)
-        members[next[class_of[*sample] + 1]++] = antloci_row_place((uint32_t)*sample);
+    for (int32_t i = 0; i < count; i++)
+        members[first[class_of[samples[i]] + 1] + ranks[i]] =
+            antloci_row_place((uint32_t)samples[i]);
 }
 
 /* Adds each of `df` weights, times the class's cases beyond those expected, to the scores. */
@@ -57,7 +59,8 @@ void ANTLOCI_KERNEL(antloci_shuffled_scores)(const antloci_shuffles *shuffles,
 {
     const antloci_null_model *null = fit->null;
     int32_t count = fit->pooled_classes + 1;
-    classes by = {work, work + count, work + 2 * count, count, 0};
+    classes by = {
+        work, work + count, work + 2 * count, work + 2 * count + null->cohort->n_samples, count, 0};
     memset(scores, 0, (size_t)df * shuffles->count * sizeof *scores);
     for (int32_t stratum = 0; df && stratum < null->cohort->n_strata; stratum++) {
         sort_stratum(&by, null, stratum, class_of);
@@ -72,9 +75,9 @@ void ANTLOCI_KERNEL(antloci_shuffled_scores)(const antloci_shuffles *shuffles,
                 weights[k] = (float)((class ? basis[class - 1] : 0) -
                                      (by.largest ? basis[by.largest - 1] : 0));
             }
-            add_class(shuffles, (size_t)null->cohort->n_samples,
-                      by.members + by.next[class] - by.sizes[class], (int32_t)by.sizes[class],
-                      null->risk[null->first_place[stratum]], weights, df, scores);
+            add_class(shuffles, (size_t)null->cohort->n_samples, by.members + by.first[class],
+                      (int32_t)by.sizes[class], null->risk[null->first_place[stratum]], weights, df,
+                      scores);
         }
     }
 }

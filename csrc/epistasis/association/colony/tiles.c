@@ -43,7 +43,8 @@ void antloci_crossing_init(antloci_crossing *crossing, antloci_arena *arena,
     crossing->members = ANTLOCI_TAKE(
         arena, uint32_t, tiles->calls.n_samples + keys * ANTLOCI_ROW_BLOCK + ANTLOCI_LOOK_AHEAD);
     crossing->first = ANTLOCI_TAKE(arena, int32_t, keys + 1);
-    crossing->next = ANTLOCI_TAKE(arena, int32_t, keys);
+    crossing->ranks = ANTLOCI_TAKE(arena, int32_t, tiles->calls.n_samples);
+    crossing->sizes = ANTLOCI_TAKE(arena, int32_t, keys);
     crossing->totals = antloci_arena_take(arena, cells + 1, sizeof *crossing->totals);
     crossing->cells = ANTLOCI_TAKE(arena, antloci_tile_tallies, cells + 1);
     crossing->margins =
@@ -92,25 +93,24 @@ void antloci_choose_partners(antloci_crossing *crossing, const int32_t *partners
 {
     assign_keys(crossing, partners, count);
     int32_t n = crossing->tiles->calls.n_samples, *first = crossing->first;
-    int32_t *restrict next = crossing->next;
+    int32_t *restrict sizes = crossing->sizes, *restrict ranks = crossing->ranks;
     uint32_t *restrict members = crossing->members;
     const uint16_t *keys = crossing->keys;
     int32_t n_keys = (crossing->n_cells + 1) * KEYS_PER_CELL, most = -1;
-    memset(next, 0, n_keys * sizeof *next);
+    memset(sizes, 0, n_keys * sizeof *sizes);
     memset(crossing->totals, 0, (crossing->n_cells + 1) * sizeof *crossing->totals);
     for (int32_t sample = 0; sample < n; sample++)
-        next[keys[sample]]++;
+        ranks[sample] = sizes[keys[sample]]++;
     for (int32_t key = 0; key < n_keys; key++) {
-        int32_t *totals = crossing->totals[key / KEYS_PER_CELL], size = next[key];
+        int32_t *totals = crossing->totals[key / KEYS_PER_CELL], size = sizes[key];
         totals[key / ANTLOCI_GRADES % 2] += size;
         totals[ANTLOCI_GRADE_SUM] += size * (key % ANTLOCI_GRADES);
-        next[key] = first[key];
         first[key + 1] = first[key] + antloci_whole_blocks(size);
         for (int32_t place = first[key] + size; place < first[key + 1]; place++)
             members[place] = antloci_row_place(2 * n);
     }
     for (int32_t sample = 0; sample < n; sample++)
-        members[next[keys[sample]]++] = antloci_row_place(2 * sample);
+        members[first[keys[sample]] + ranks[sample]] = antloci_row_place(2 * sample);
     crossing->largest = -1;
     for (int32_t cell = 0; count && cell < crossing->n_cells; cell++) {
         const int32_t *totals = crossing->totals[cell];

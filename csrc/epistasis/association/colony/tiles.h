@@ -42,11 +42,12 @@ typedef struct antloci_tile_tallies {
 typedef struct antloci_crossing {
     const antloci_tiles *tiles;
     const antloci_outcome *outcome;
-    int32_t n_cells;       /* one more, the last, holds samples that lack a partner */
-    int32_t largest;       /* the cell that follows by subtraction, or -1 */
-    uint16_t *keys;        /* by sample: its cell, status and grade */
-    int32_t *first, *next; /* by key: where its members start; and scratch */
-    uint32_t *members;     /* the samples' places, sorted by key, with whole blocks of each key */
+    int32_t n_cells;        /* one more, the last, holds samples that lack a partner */
+    int32_t largest;        /* the cell that follows by subtraction, or -1 */
+    uint16_t *keys;         /* by sample: its cell, status and grade */
+    int32_t *ranks;         /* by sample: how many before it share its key */
+    int32_t *sizes, *first; /* by key: its members, and where they start */
+    uint32_t *members;      /* the samples' places, sorted by key, with whole blocks of each key */
     int32_t (*totals)[ANTLOCI_TALLIES]; /* by cell */
     antloci_tile_tallies *cells;        /* by cell, for the tile in hand */
     antloci_tile_tallies *margins;      /* by tile, over all samples; set with no partners */
