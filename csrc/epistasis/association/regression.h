@@ -33,7 +33,8 @@ typedef struct antloci_regression {
     double *values;         /* terms x stride */
     double *stratum_trials; /* n_strata; 0 for a stratum that says nothing */
     /* Set by each step. `columns` are the covariates, then the terms. `sums` has a row a stratum:
-     * the weighted sum of each column, then the sums of the weights and of the residuals. */
+     * the weighted sum of each column, then the sums of the weights and of the residuals.
+     * `risk` is the null model's or `own_risk`, or null when it must follow from `logit`. */
     const double **columns, *risk;
     double *own_risk, *weight, *sums, *factor, *score;
     double *residual, *scaled; /* for a block of rows; `scaled` is each column times the weight */
