@@ -4,7 +4,7 @@
  * It is the score test's statistic, with an allowance for the length of the first Newton step. For
  * logistic regression that is a proven bound, from the dual problem, while the step moves no
  * prediction by as much as 1. For EM it is a tested one: the unknown genotypes are taken to cost
- * twice the information that they do. Where that leaves none there is no ceiling, since between
+ * more information than they do. Where that leaves none there is no ceiling, since between
  * distant markers EM can split a skewed or bimodal trait whatever the score. */
 #ifndef ANTLOCI_QTL_CEILING_H
 #define ANTLOCI_QTL_CEILING_H

@@ -1,6 +1,7 @@
 #include "qtl/ceiling.h"
 
-static const double MISSING_INFORMATION = 2; /* times Louis's (1982) */
+/* Times Louis's (1982) missing information. A binary trait has no variance for EM to shrink. */
+static const double MISSING_IF_NORMAL = 2, MISSING_IF_BINARY = 1.2;
 
 void ANTLOCI_KERNEL(antloci_ceiling_load)(antloci_ceiling *c, const antloci_mixture *m,
                                           const double *fitted)
@@ -8,10 +9,11 @@ void ANTLOCI_KERNEL(antloci_ceiling_load)(antloci_ceiling *c, const antloci_mixt
     const antloci_scan *scan = m->scan;
     size_t length = scan->length, rank = scan->rank, modifiers = scan->model->n_modifiers + 1u;
     int binary = scan->model->binary, em = scan->model->method == ANTLOCI_EM;
+    double missing = binary ? MISSING_IF_BINARY : MISSING_IF_NORMAL;
     for (size_t i = 0; i < scan->n; i++) {
         double weight = binary ? fitted[i] * (1 - fitted[i]) : 1;
         double residual = c->residuals[i] = m->trait[i] - (binary ? fitted[i] : 0);
-        c->uncertain[i] = em ? MISSING_INFORMATION * residual * residual : weight;
+        c->uncertain[i] = em ? missing * residual * residual : weight;
         for (size_t k = 0; k < rank + modifiers; k++) {
             double value =
                 k < rank ? m->design[k * length + i] : m->modifiers[(k - rank) * length + i];
