@@ -51,7 +51,7 @@ def parents(ped):
         "#FID\tIID\tPAT\tMAT\tSEX\nf\tc\t007\tb\t2\nf\td\t007\t0\t1\nf\te\td\tc\tNA\n",
         "007 0 0 M 1990\nb 0 0 F 1990\nc 007 b F 1993\nd 007 0 M 1993\ne d c F 1999\n",
         "id,sire,dam\nc,007,b\nd,007,0\ne,d,c\n".encode("utf-16"),
-        gzip.compress(b"id,sire,dam\nc,007,b\nd,007,0\ne,d,c\n"),
+        gzip.compress(b"id,sire,dam\nc,007,b\nd,007,0\ne,d,c\n", mtime=0),
     ],
 )
 def test_every_way_of_saving_gives_the_same_pedigree(read, text):
