@@ -3,6 +3,7 @@
 import logging
 import math
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -54,6 +55,11 @@ class AdjustedResult(Result):
 
     study: Study
     structure: Structure
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if "structure" not in state:  # The first release added no axes.
+            state = state | {"structure": allow_for_ancestry(state["study"], False, 1)[1]}
+        vars(self).update(state)
 
     @property
     def significant(self) -> pd.DataFrame:

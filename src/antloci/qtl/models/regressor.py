@@ -66,6 +66,8 @@ class QTLModelRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     (2, (5, 9))
     """
 
+    _alleles: pd.DataFrame | None = None  # which the first release's pickles lack
+
     def __init__(
         self,
         epistasis: bool = False,
