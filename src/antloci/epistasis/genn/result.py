@@ -27,7 +27,8 @@ class GENNResult(Result):
     ----------
     table
         A row for each SNP that any fold chose: `snp`, whether it is `in_network`, and the number
-        (`folds`) and share (`agreement`) of the folds that chose it.
+        (`folds`) and share (`agreement`) of the folds that chose it, and the share that chose it
+        or a SNP in r2 of 0.5 or more (`with_proxies`).
     accuracy, standard_error
         Of calling each sample by the network of the fold that held it out. If `balanced`, cases and
         controls count equally, so that chance is 0.5.
@@ -73,9 +74,16 @@ class GENNResult(Result):
 
     @property
     def found(self) -> bool:
-        """Whether held-out samples were predicted, by a SNP that most folds agree on."""
-        agreed = self.table["in_network"] & (self.table["agreement"] > 0.5)
+        """Whether held-out samples were predicted, by a locus that most folds agree on."""
+        # A result stored by the first release has no count of proxies.
+        share = self.table.get("with_proxies", self.table["agreement"])
+        agreed = self.table["in_network"] & (share > 0.5)
         return bool(self.p_value < LEVEL and agreed.any())
+
+    @property
+    def _has_proxies(self) -> bool:
+        own = self.table[self.table["in_network"]]
+        return "with_proxies" in own and any(own["with_proxies"] > own["agreement"])
 
     def summary(self) -> str:
         if not self.ancestry_axes:
@@ -98,7 +106,7 @@ class GENNResult(Result):
             return (
                 f"A network of {listing(self.snps, 10)} predicts status. {accuracy}, and "
                 f"{agreeing} of {len(self.folds)} folds chose exactly these SNPs."
-            )
+            ) + " Other folds chose SNPs linked to them." * self._has_proxies
         if not self.snps:
             return f"Nothing was found: no SNP or set of SNPs stands out from chance. {accuracy}."
         reason = "the folds disagree on the SNPs"

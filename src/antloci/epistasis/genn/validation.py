@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import logging
 import math
-from collections import Counter
 from typing import Any
 
 import numpy as np
@@ -18,6 +17,7 @@ from antloci.core.seeds import resolve_seed, stream
 from antloci.core.types import BoolArray, FloatArray, IntArray, Seed
 from antloci.data.genotypes import GenotypeData
 from antloci.data.samples import as_status, sample_columns
+from antloci.epistasis.genn.agreement import agreement_table
 from antloci.epistasis.genn.cohort import Cohort
 from antloci.epistasis.genn.folds import Outcome, Plan, run_fold
 from antloci.epistasis.genn.language import read_language
@@ -194,15 +194,8 @@ def _cross_validate(plan: Plan, threads: int | None, progress: bool) -> GENNResu
         {"fold": plan.fold_of + 1, "status": plan.status, "risk": risk},
         index=cohort.genotypes.samples.index,
     )
-    chosen = Counter(snp for snps in folds["snps"] for snp in snps)
-    rows = [
-        (snp, snp in network.snps, chosen[snp], chosen[snp] / n_folds)
-        for snp in dict.fromkeys([*network.snps, *chosen])
-    ]
-    types = {"snp": object, "in_network": bool, "folds": int, "agreement": float}
-    table = pd.DataFrame(rows, columns=list(types)).astype(types)
     return GENNResult(
-        table=table.sort_values(["in_network", "folds"], ascending=False, ignore_index=True),
+        table=agreement_table(cohort.genotypes, network.snps, list(folds["snps"])),
         network=network,
         accuracy=accuracy,
         standard_error=standard_error,
@@ -265,7 +258,10 @@ def _p_value(plan: Plan, risk: FloatArray, known: BoolArray) -> float:
     the null; so the likelihood ratio is halved.
     """
     status = plan.status[known].astype(np.float64)
-    columns = [status, np.ones(len(status)), *plan.adjusted.covariate_values[:, known]]
+    given = plan.adjusted.covariate_values[:, known]
+    # A network can tell populations apart more sharply than a line along their axis does.
+    steps = np.tanh(3 * given[len(given) - plan.adjusted.n_axes :])
+    columns = [status, np.ones(len(status)), *given, *steps]
     rows = padded([*columns, 4 * (risk[known] - 0.5)], len(status))
     full, reduced = (regress(Context(), x, rows[0], rows[1], RIDGE) for x in (rows[2:], rows[2:-1]))
     z = math.copysign(math.sqrt(max(0, reduced.loss - full.loss) / 2), full.program.weights[-1])
