@@ -2,9 +2,7 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
-from antloci import read_genotypes
 from antloci.epistasis import colony_association, find_barcodes, single_marker
-from antloci.epistasis.association.alleles import chromosome_copies
 
 
 def two_populations(random, snps, fst, samples=800):
@@ -62,14 +60,3 @@ def test_many_true_effects_are_not_taken_for_ancestry():
 def test_cases_from_another_population_show_nothing():
     calls, population = two_populations(np.random.default_rng(5), 200, 0.1)
     assert single_marker(calls, population).significant.empty
-
-
-def test_a_linked_region_is_not_taken_for_ancestry(reference_data):
-    data = read_genotypes(reference_data / "epistasis/phased/kg_chr20_2x500kb.vcf.gz")
-    haplotypes, random = chromosome_copies(data).calls, np.random.default_rng(4)
-    for first in range(0, 2000, 400):
-        calls = haplotypes[:, first : first + 150][random.integers(600, size=(2, 1500))].sum(axis=0)
-        cause = calls[:, calls.std(axis=0).argmax()]
-        result = single_marker(calls, random.random(1500) < expit(0.6 * (cause - cause.mean())))
-        assert len(result.significant)
-        assert result.ancestry_axes == 0

@@ -35,11 +35,12 @@ def test_null_data_pass_only_by_chance(test, design):
     )
 
 
-def two_populations(seed, snps=100, xor=0.0):
+def two_populations(seed, snps=100, xor=0.0, fst=0.1):
     """Fst 0.1, with prevalences of 0.3 and 0.7; the first two SNPs may interact."""
     random = np.random.default_rng(seed)
     ancestral = random.uniform(0.2, 0.8, snps)
-    frequencies = random.beta(9 * ancestral, 9 * (1 - ancestral), (2, snps))
+    size = (1 - fst) / fst
+    frequencies = random.beta(size * ancestral, size * (1 - ancestral), (2, snps))
     frequencies[:, :2] = 0.5
     population = np.arange(1000) % 2
     calls = random.binomial(2, frequencies[population])
@@ -56,6 +57,13 @@ def test_population_structure_passes_only_by_chance(test, given_as):
         return find_interactions(calls, status, test=test, top=3, threads=1, **options)
 
     assert_only_by_chance(map(search, range(50)))
+
+
+def test_slight_structure_passes_only_by_chance():
+    assert_only_by_chance(
+        find_interactions(*two_populations(seed, 60, fst=0.02)[:2], test="joint", top=3, threads=1)
+        for seed in range(100)
+    )
 
 
 def test_a_true_pair_survives_the_correction_for_structure():

@@ -13,9 +13,10 @@ from antloci.core.errors import counted
 from antloci.core.results import SIGNIFICANCE, Result
 from antloci.core.threads import kernel_context
 from antloci.core.types import AnyArray
-from antloci.epistasis.ancestry import INFLATED, SAMPLED, confounding_axes, inflation, spread
+from antloci.epistasis.ancestry import INFLATED, SAMPLED, confounding_axes, inflation
 from antloci.epistasis.association.score_tests import Scan
 from antloci.epistasis.chi_square import evidence
+from antloci.epistasis.components import spread
 from antloci.epistasis.study import Study, prepare_study
 
 log = logging.getLogger(__name__)

@@ -7,10 +7,10 @@ import numpy as np
 from antloci.core.errors import counted
 from antloci.core.threads import kernel_context
 from antloci.core.types import IntArray
-from antloci.epistasis.ancestry import FEWEST_SNPS, ancestry_axes
+from antloci.epistasis.components import FEWEST_SNPS
 from antloci.epistasis.genn.cohort import Cohort
 from antloci.epistasis.interactions.search import Search
-from antloci.epistasis.interactions.structure import calibrate
+from antloci.epistasis.interactions.structure import needed_axes
 from antloci.epistasis.study import Study
 
 log = logging.getLogger(__name__)
@@ -30,12 +30,10 @@ def with_ancestry(cohort: Cohort, status: IntArray, threads: int | None) -> Coho
     together = np.zeros(genotypes.n_samples, np.int32)
     study = Study(genotypes, status[known], together, cohort.covariate_values.T[known], together)
     with kernel_context(threads) as context:
-        search = Search.plan(context, study, 2, "joint", 1, None, 0, 0)
-        if not calibrate(context, search).is_inflated:
-            return cohort
-    axes = ancestry_axes(study).T
-    if len(axes):
-        log.info("SNPs are tested beyond %s of ancestry.", counted(len(axes), "axis", "axes"))
+        axes = needed_axes(context, Search.plan(context, study, 2, "joint", 1, None, 0, 0)).T
+    if not len(axes):
+        return cohort
+    log.info("SNPs are tested beyond %s of ancestry.", counted(len(axes), "axis", "axes"))
     values = np.zeros((len(axes), cohort.n_samples))
     values[:, known] = axes / axes.std(axis=1, keepdims=True)
     return cohort.beside(values)

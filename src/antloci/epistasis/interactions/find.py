@@ -16,14 +16,14 @@ from antloci.core.seeds import resolve_seed
 from antloci.core.threads import kernel_context
 from antloci.core.types import FloatArray, IntArray, Seed
 from antloci.data.genotypes import GenotypeData
-from antloci.epistasis.ancestry import ancestry_axes, inflation
+from antloci.epistasis.ancestry import inflation
 from antloci.epistasis.chi_square import evidence
 from antloci.epistasis.interactions.estimate import announce_duration
 from antloci.epistasis.interactions.result import InteractionResult
 from antloci.epistasis.interactions.scan import TESTS, Hits, Scan, best_first
 from antloci.epistasis.interactions.search import Search
 from antloci.epistasis.interactions.signals import Signals, carriers, find_signals
-from antloci.epistasis.interactions.structure import calibrate
+from antloci.epistasis.interactions.structure import calibrate, needed_axes
 from antloci.epistasis.study import SampleValues, Study, prepare_study
 
 log = logging.getLogger(__name__)
@@ -143,9 +143,10 @@ def find_interactions(
         request = replace(request, evaluations=None)
     first = _analyse(study, request, correct=False)
     # Bonferroni's verdict is asked first, so that a search to be redone is seldom permuted.
-    if not (_could_be_structure(first.result) or _could_be_structure(first.permuted)):
+    if not (_nears_significance(first.result) or _nears_significance(first.permuted)):
         return first.permuted
-    axes = ancestry_axes(study)
+    with kernel_context(threads) as context:
+        axes = needed_axes(context, first.search)
     if not axes.shape[1]:
         return first.permuted
     before = first.result.inflation
@@ -161,8 +162,8 @@ def find_interactions(
     return replace(adjusted, inflation=before, ancestry_axes=axes.shape[1])
 
 
-def _could_be_structure(result: InteractionResult) -> bool:
-    return result.calibration.is_inflated and any(result.table["p_adjusted"] < 2 * SIGNIFICANCE)
+def _nears_significance(result: InteractionResult) -> bool:
+    return any(result.table["p_adjusted"] < 2 * SIGNIFICANCE)
 
 
 def _scans_everything(study: Study, order: int, method: str, evaluations: int) -> bool:
