@@ -487,3 +487,10 @@ def test_a_damaged_file_gives_genotypes_or_an_input_error(tmp_path_factory, name
     else:
         assert genotypes.snps.index.is_unique and genotypes.samples.index.is_unique
         assert set(np.unique(genotypes.calls)) <= {-1, 0, 1, 2}
+
+
+@pytest.mark.parametrize("suffix", ["lgen", "bgen"])
+def test_a_format_that_is_not_read_is_named_with_its_converter(tmp_path, suffix):
+    (tmp_path / f"study.{suffix}").write_text("f1 ann rs1 A G\nf2 bob rs1 G G\n")
+    with pytest.raises(InputError, match=f"{suffix} format.*plink.*--make-bed"):
+        read_genotypes(tmp_path / f"study.{suffix}")

@@ -34,6 +34,7 @@ log = logging.getLogger(__name__)
 
 # What a prefix may stand for, best first.
 SUFFIXES = (".bed", ".pgen", ".bcf", ".vcf.gz", ".vcf", ".ped", ".tped", ".raw")
+CONVERTERS = {".lgen": "plink --lfile PREFIX", ".bgen": "plink2 --bgen FILE ref-first"}
 
 
 def read_genotypes(
@@ -133,6 +134,11 @@ def _blocks(
     snp_columns: list[str],
 ) -> Iterable[Genotypes]:
     suffix = Path(path.name.lower().removesuffix(".gz").removesuffix(".bgz")).suffix
+    if suffix in CONVERTERS:
+        raise InputError(
+            f"{path} is in the {suffix[1:]} format, which antloci does not read. "
+            f"Convert it with `{CONVERTERS[suffix]} --make-bed`."
+        )
     if suffix in (".bed", ".bim", ".fam"):
         return plink.read_bed(path, in_blocks=snp_filter.is_active)
     if suffix in (".pgen", ".pvar", ".psam"):
