@@ -7,11 +7,13 @@ int antloci_cholesky(double *matrix, int n, double tolerance)
     int rank = 0;
     for (int i = 0; i < n; i++) {
         double *row = matrix + (size_t)i * n;
-        antloci_solve_lower_rows(matrix, n, i, row);
         double left = row[i] - antloci_dot(row, row, i);
         int independent = left > tolerance * row[i] && left > 0;
         row[i] = independent ? sqrt(left) : 0;
         rank += independent;
+        /* A column at a time, since its entries do not wait on each other's divisions. */
+        for (double *below = row + n; below < matrix + (size_t)n * n; below += n)
+            below[i] = independent ? (below[i] - antloci_dot(row, below, i)) / row[i] : 0;
     }
     return rank;
 }
