@@ -28,7 +28,7 @@ static inline int antloci_probit_padded(int rows)
 /* Takes room for up to this many samples and genes. */
 void antloci_probit_init(antloci_probit *fit, antloci_arena *arena, int samples, int genes);
 
-/* Newton's method, from zero to the posterior mode. */
+/* Newton's method, to the posterior mode. */
 ANTLOCI_DECLARE_KERNEL(antloci_status, antloci_probit_solve,
                        (const antloci_context *context, antloci_probit *fit));
 /* The sum over rows of `weight` times the chance of the right answer. */

@@ -7,6 +7,7 @@
 
 enum { MAX_STEPS = 200, MAX_HALVINGS = 30, MAX_STRIDES = 8, BLOCK = ANTLOCI_PROBIT_BLOCK };
 static const double COLLINEAR = 1e-14; /* what is left of a term's information, as a share */
+static const double LOGITS_PER_PROBIT = 1.7;
 
 /* The normal density at z, and the tail beyond |z| as density x top / bottom. */
 typedef struct normal_tail {
@@ -126,6 +127,17 @@ static antloci_status factor_large(const antloci_context *context, const antloci
     return ANTLOCI_OK;
 }
 
+/* No slopes, and an intercept near the probit of the class's share. */
+static void start(antloci_probit *fit)
+{
+    const double *sign = fit->design;
+    double used = antloci_dot(sign, sign, fit->rows) + 1, excess = 0;
+    for (int i = 0; i < fit->rows; i++)
+        excess += sign[i];
+    memset(fit->coefficients, 0, fit->terms * sizeof(double));
+    fit->coefficients[0] = log((used + excess) / (used - excess)) / LOGITS_PER_PROBIT;
+}
+
 static void move(antloci_probit *fit, const double *step, double share)
 {
     for (int term = 0; term < fit->terms; term++)
@@ -139,7 +151,7 @@ antloci_status ANTLOCI_KERNEL(antloci_probit_solve)(const antloci_context *conte
     f64x4 *slope = (f64x4 *)fit->work, *curvature = slope + vectors, *scaled = curvature + vectors;
     double *gradient = (double *)(scaled + vectors), *step = gradient + terms;
     double *information = step + terms;
-    memset(fit->coefficients, 0, terms * sizeof(double));
+    start(fit);
     differentiate(fit, slope, curvature, gradient);
     for (int steps = 0; steps < MAX_STEPS; steps++) {
         if (antloci_poll(context, -1))
