@@ -14,7 +14,7 @@ from antloci.report.content import Report
 ancestry_option = click.option(
     "--ancestry/--no-ancestry",
     default=None,
-    help="Adjust for population structure where it inflates the tests.  [default: yes]",
+    help="Adjust for populations and families that inflate the tests.  [default: yes]",
 )
 COLONY = ("method", "size", "coding", "allele", "evaluations", "permutations")
 # For each method: the library's function, and the options that it takes.

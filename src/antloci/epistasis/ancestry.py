@@ -47,7 +47,7 @@ def _mostly_associated(evidence: FloatArray) -> bool:
     )
 
 
-def _unlinked(
+def unlinked(
     context: Context, study: Study, snps: IntArray, axes: FloatArray | None = None
 ) -> BoolArray:
     """Thin the SNPs, since many that tag one true effect are no sign of structure.
@@ -84,11 +84,11 @@ def inflation(evidence: FloatArray) -> float:
 def is_inflated(context: Context, study: Study, snps: IntArray, evidence: FloatArray) -> bool:
     """Whether most of these SNPs, picked blindly, are associated; unlinked ones too."""
     return _mostly_associated(evidence) and _mostly_associated(
-        evidence[_unlinked(context, study, snps)]
+        evidence[unlinked(context, study, snps)]
     )
 
 
-def _is_raised(evidence: FloatArray) -> bool:
+def is_raised(evidence: FloatArray) -> bool:
     """Whether the mean evidence is two standard errors above chance: a hint of structure."""
     tail = math.exp(-CAPPED_EVIDENCE)
     excess = np.minimum(evidence, CAPPED_EVIDENCE).sum() - len(evidence) * (1 - tail)
@@ -103,7 +103,7 @@ def confounding_axes(
     Slight inflation already gives false findings, but true effects in a linked region inflate the
     tests too. So an axis that may be a region's must explain the status better than a few SNPs can.
     """
-    if not (_is_raised(evidence) and _is_raised(evidence[kept := _unlinked(context, study, snps)])):
+    if not (is_raised(evidence) and is_raised(evidence[kept := unlinked(context, study, snps)])):
         return np.empty((len(study.status), 0))
     with serial_blas():
         status = beyond_design(study, study.status[:, None])[:, 0]
@@ -129,8 +129,8 @@ def _candidates(
     """Return axes, those that are certainly of ancestry, and those that go with the status."""
     thins = study.genotypes.n_snps <= SAMPLED
 
-    def find(unlinked: BoolArray, most: int) -> tuple[FloatArray, BoolArray, BoolArray]:
-        axes = principal_axes(study, snps[unlinked] if thins else None, most)
+    def find(used: BoolArray, most: int) -> tuple[FloatArray, BoolArray, BoolArray]:
+        axes = principal_axes(study, snps[used] if thins else None, most)
         confounding = np.abs(status @ axes) > 2 * status.std()
         return axes, separate_populations(study, snps, kept, axes), confounding
 
@@ -139,7 +139,7 @@ def _candidates(
     if thins and confounding.any() and not kept.all():
         # The best markers of distant breeds correlate, and so were thinned. Axes that lack them
         # leave them something to explain.
-        return find(_unlinked(context, study, snps, axes[:, certain | confounding]), most)
+        return find(unlinked(context, study, snps, axes[:, certain | confounding]), most)
     return find(kept, most) if most > USUAL_AXES else (axes, certain, confounding)
 
 

@@ -74,7 +74,7 @@ def principal_axes(study: Study, snps: IntArray | None, most: int) -> FloatArray
     if min(samples, len(snps)) < 3:
         return np.empty((samples, 0))
     values = standardised(study, snps[spread(len(snps), max(200, CALLS_FOR_AXES // samples))])
-    count = min(most, min(values.shape) - 1)
+    count = min(most, len(values) - 1, 1 + samples // 4)
     with serial_blas():
         loadings, strengths, axes = svds(
             values, count, v0=np.cos(np.arange(min(values.shape), dtype=np.float32))

@@ -36,7 +36,15 @@ def association_report(result: AssociationResult) -> Report:
             "of many estimates is too large on average."
         )
         sections.append(Section("Odds ratios", text, result.plot_odds_ratios()))
-    names = ("method", "threshold", "permutations", "share_searched", "inflation", "ancestry_axes")
+    names = (
+        "method",
+        "threshold",
+        "permutations",
+        "share_searched",
+        "inflation",
+        "ancestry_axes",
+        "genomic_control",
+    )
     return Report(
         "Association with case status",
         result.summary(),

@@ -36,7 +36,14 @@ def barcode_report(
     tables = {"carriers.csv": _carrier_table(result, samples), "shared_snps.csv": shared}
     if new_samples is not None:
         tables["new_carriers.csv"] = _carrier_table(result, new_samples)
-    names = ("method", "max_length", "exhaustive_length", "inflation", "ancestry_axes")
+    names = (
+        "method",
+        "max_length",
+        "exhaustive_length",
+        "inflation",
+        "ancestry_axes",
+        "genomic_control",
+    )
     return Report(
         "Risky barcodes",
         result.summary(),

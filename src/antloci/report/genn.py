@@ -45,5 +45,6 @@ def genn_report(result: GENNResult) -> Report:
             "p_value": result.p_value,
             "agreement": result.agreement,
             "ancestry_axes": result.ancestry_axes,
+            "genomic_control": result.genomic_control,
         },
     )

@@ -158,7 +158,7 @@ def test_a_true_pair_is_found_among_snps_of_ancestry():
     calls, status, _ = two_breeds(xor=2)
     model = quick().fit(calls, np.where(np.arange(1000) < 5, np.nan, status))
     assert model.snps_ == [0, 1] and model.result_.found
-    assert "beyond 1 axis" in model.result_.summary()
+    assert "allow for 1 axis of ancestry" in model.result_.summary()
     assert (model.predict(calls) == calls[:, :2].sum(axis=1) % 2).all()
 
 

@@ -175,6 +175,8 @@ first = find_interactions(genotypes, threads=2).table
 @pytest.mark.parametrize("options", ["order=3, method='exhaustive'", "permutations=10**5"])
 def test_ctrl_c_stops_a_scan_within_a_second(options):
     script = f"""{PREAMBLE}
+import signal
+signal.signal(signal.SIGINT, signal.default_int_handler)  # background jobs inherit "ignore"
 try:
     print(flush=True)
     find_interactions(genotypes, threads=2, {options})

@@ -198,6 +198,8 @@ def colony_association(
         raise InputError(f"size is {size}, but only {counted(n_snps, 'SNP')} can be tested.")
 
     study, structure = allow_for_ancestry(study, ancestry, threads)
+    if is_published:  # Its score is an accuracy, which no factor corrects.
+        structure = replace(structure, control=1.0)
     observations = _coded(study.genotypes, coding)
     usual = max(10_000, PUBLISHED_VISITS * n_snps // size) if is_published else EVALUATIONS
     risks = np.bincount(study.exchangeable, study.status) / np.bincount(study.exchangeable)
@@ -230,6 +232,7 @@ def colony_association(
         resumable=True,
     )
     maxima = np.concatenate([np.empty(0), *(block for (block,) in permuted)])
+    score = score / structure.control
     # A SNP that no ant visited has no score, and no evidence.
     adjusted = max_t_p_values(np.nan_to_num(score), maxima) if permutations else np.nan
 

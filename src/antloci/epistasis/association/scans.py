@@ -82,7 +82,8 @@ def single_marker(
         Groups within which cases and controls are compared, and values to adjust for.
     ancestry
         Where population structure inflates the tests, add its principal components to the
-        covariates. False tests exactly the model that is given.
+        covariates; where relatives do, divide that inflation out. False tests exactly the model
+        that is given.
     allele
         The allele that is counted: "counted" (as in the data), "other", "minor", "major", or a
         mapping from SNPs to their alleles' letters.
@@ -110,12 +111,13 @@ def single_marker(
     scan = Scan(study, coding, permutations=permutations, seed=seed)
     scan, structure, tests = _run(scan, ancestry, threads, progress)
     columns, heights, threshold = judge(
-        scan, tests, structure.label("Permuting"), threads, progress
+        scan, tests, structure.control, structure.label("Permuting"), threads, progress
     )
 
     names = ("odds_ratio", "odds_ratio_two") if coding == "genotype" else ("odds_ratio",)
     for term, name in enumerate(names):
-        columns |= _odds_ratios(name, tests["effect"][:, term], tests["error"][:, term])
+        error = tests["error"][:, term] * structure.control**0.5
+        columns |= _odds_ratios(name, tests["effect"][:, term], error)
     snps, counts = study.genotypes.snps, tests["counts"]
     about = {
         "allele": snps["counted_allele"].array,
@@ -209,7 +211,7 @@ def sliding_window(
     scan = Scan(study, starts=starts, width=width, permutations=permutations, seed=seed)
     scan, structure, tests = _run(scan, ancestry, threads, progress)
     columns, window_heights, threshold = judge(
-        scan, tests, structure.label("Permuting"), threads, progress
+        scan, tests, structure.control, structure.label("Permuting"), threads, progress
     )
 
     members = starts[:, None] + np.arange(width)

@@ -60,12 +60,12 @@ def _permute(scan: Scan, task: int, context: Context) -> FloatArray:
 
 
 def judge(
-    scan: Scan, tests: AnyArray, label: str, threads: int | None, progress: bool
+    scan: Scan, tests: AnyArray, control: float, label: str, threads: int | None, progress: bool
 ) -> tuple[dict[str, AnyArray], FloatArray, float]:
     """Return the tests' common columns, and -log10 p with its family-wise threshold."""
-    corrected = evidence(tests["corrected"], tests["df"])
+    corrected = evidence(tests["corrected"] / control, tests["df"])
     strength = np.minimum(
-        evidence(tests["statistic"], tests["df"]), corrected + math.log(TOLERATED_SKEW)
+        evidence(tests["statistic"] / control, tests["df"]), corrected + math.log(TOLERATED_SKEW)
     )
     if scan.permutations:
         count = -(-scan.permutations // scan.per_task)

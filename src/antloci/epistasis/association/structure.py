@@ -12,11 +12,13 @@ from antloci.core.checks import check_flag
 from antloci.core.errors import counted
 from antloci.core.results import SIGNIFICANCE, Result
 from antloci.core.threads import kernel_context
-from antloci.core.types import AnyArray
+from antloci.core.types import AnyArray, FloatArray, IntArray
+from antloci.data.samples import covariate_matrix
 from antloci.epistasis.ancestry import INFLATED, SAMPLED, confounding_axes, inflation
 from antloci.epistasis.association.score_tests import Scan
 from antloci.epistasis.chi_square import evidence
 from antloci.epistasis.components import spread
+from antloci.epistasis.relatedness import family_control
 from antloci.epistasis.study import Study, prepare_study
 
 log = logging.getLogger(__name__)
@@ -24,11 +26,19 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Structure:
-    """Genomic inflation under the user's strata and covariates, and the axes added to those."""
+    """Genomic inflation under the user's strata and covariates, and what is done about it.
+
+    `axes` are added to the covariates, and then statistics are divided by `control`.
+    """
 
     inflation: float
     axes: int
     snps: int
+    control: float
+
+    @property
+    def is_corrected(self) -> bool:
+        return self.axes > 0 or self.control > 1
 
     def label(self, name: str) -> str:
         """Name a job for the progress bar, and so that a checkpoint tells the two kinds apart."""
@@ -37,10 +47,8 @@ class Structure:
     def note(self, has_hits: bool) -> str:
         """Return what a summary should add, if anything."""
         start = f" Genomic inflation is {self.inflation:.2f}"
-        if self.axes:
-            return (
-                f"{start}, so the tests allow for {counted(self.axes, 'axis', 'axes')} of ancestry."
-            )
+        if self.is_corrected:
+            return f"{start}, so the tests allow for {allowances(self.axes, self.control)}."
         # The second bound is three standard errors above 1.
         if has_hits and self.inflation > max(INFLATED, 1 + 8 / math.sqrt(self.snps)):
             return (
@@ -48,6 +56,12 @@ class Structure:
                 "that points to population structure: give strata or covariates."
             )
         return ""
+
+
+def allowances(axes: int, control: float) -> str:
+    """Word what was done about structure."""
+    parts = [f"{counted(axes, 'axis', 'axes')} of ancestry"] * (axes > 0)
+    return " and ".join(parts + [f"relatedness (genomic control of {control:.2f})"] * (control > 1))
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -77,6 +91,11 @@ class AdjustedResult(Result):
         """How many principal components were added to the covariates."""
         return self.structure.axes
 
+    @property
+    def genomic_control(self) -> float:
+        """The factor by which statistics were divided, for relatives, before taking p-values."""
+        return self.structure.control
+
 
 def allow_for_ancestry(
     study: Study, ancestry: bool, threads: int | None, trends: AnyArray | None = None
@@ -85,17 +104,37 @@ def allow_for_ancestry(
 
     `trends` has every SNP's trend test, where the caller has run them already.
     """
-    data, axes = study.genotypes, np.empty((0, 0))
-    snps = spread(data.n_snps, SAMPLED)
-    with kernel_context(threads) as context:
-        sample = replace(study, genotypes=data.take(snps=snps))
-        tests = Scan(sample, "additive").run(context) if trends is None else trends[snps]
-        tested = tests["df"] > 0
-        strengths = evidence(tests["statistic"][tested], 1)
-        if check_flag("ancestry", ancestry):
-            axes = confounding_axes(context, study, snps[tested], strengths)
-    structure = Structure(inflation(strengths), axes.shape[1], len(snps))
+    axes, structure = find_structure(study, ancestry, threads, trends)
     if structure.axes:
-        log.info(structure.note(False).strip())
-        study = prepare_study(data, study.status, study.strata, np.hstack([study.covariates, axes]))
+        covariates = np.hstack([study.covariates, axes])
+        study = prepare_study(study.genotypes, study.status, study.strata, covariates)
     return study, structure
+
+
+def find_structure(
+    study: Study, ancestry: bool, threads: int | None, trends: AnyArray | None = None
+) -> tuple[FloatArray, Structure]:
+    """Return the axes that a study needs, as samples x axes, and what else is to be done."""
+    sampled = spread(study.genotypes.n_snps, SAMPLED)
+    axes, control = np.empty((len(study.status), 0)), 1.0
+    with kernel_context(threads) as context:
+
+        def test(study: Study, tests: AnyArray | None = None) -> tuple[IntArray, FloatArray]:
+            if tests is None:
+                sample = replace(study, genotypes=study.genotypes.take(snps=sampled))
+                tests = Scan(sample, "additive").run(context)
+            return sampled[tests["df"] > 0], tests["statistic"][tests["df"] > 0]
+
+        snps, statistics = test(study, None if trends is None else trends[sampled])
+        strengths = evidence(statistics, 1)
+        if check_flag("ancestry", ancestry):
+            axes = confounding_axes(context, study, snps, strengths)
+            if axes.shape[1]:
+                columns = pd.DataFrame(np.hstack([study.covariates, axes]))
+                study = replace(study, covariates=covariate_matrix(columns, study.strata))
+                snps, statistics = test(study)
+            control = family_control(context, study, snps, statistics)
+    structure = Structure(inflation(strengths), axes.shape[1], len(sampled), control)
+    if structure.is_corrected:
+        log.info(structure.note(False).strip())
+    return axes, structure

@@ -127,6 +127,7 @@ def find_barcodes(
     adjusted: list[float] = []
     with kernel_context(threads, progress, "Searching") as context:
         for found in search.run(context):
+            found = found._replace(evidence=found.evidence / structure.control)
             strength = search.strength(found)
             by_permutation = max_t_p_values(np.array(strength), maxima)
             p_adjusted = float(by_permutation) if permutations else math.exp(-max(strength, 0))

@@ -39,6 +39,7 @@ class Cohort:
     values: NDArray[np.float32]
     incomplete: NDArray[np.uint8]
     covariates: NDArray[np.float32]
+    control: float = 1.0  # by which likelihood ratios are divided, for relatives
 
     @classmethod
     def of(cls, genotypes: Genotypes, columns: pd.DataFrame, variables: list[Covariate]) -> Cohort:
@@ -60,9 +61,10 @@ class Cohort:
             np.pad(covariates, ((0, 0), (0, spare))).astype(np.float32),
         )
 
-    def beside(self, values: FloatArray) -> Cohort:
+    def beside(self, values: FloatArray, control: float) -> Cohort:
         """Return the cohort with further covariates, as rows, that no network is to read."""
-        return replace(self, covariate_values=np.vstack([self.covariate_values, values]))
+        values = np.vstack([self.covariate_values, values])
+        return replace(self, covariate_values=values, control=control)
 
     @property
     def n_samples(self) -> int:

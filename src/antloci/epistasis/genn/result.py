@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from antloci.core.errors import counted, listing
+from antloci.core.errors import listing
 from antloci.core.results import Result
+from antloci.epistasis.association.structure import allowances
 from antloci.epistasis.genn.network import Network
 from antloci.epistasis.genn.plots import evolution_history
 
@@ -45,8 +46,9 @@ class GENNResult(Result):
         Generations x SNPs: how often the population used each SNP, averaged over the folds.
     evaluations
         How many networks were scored; one remembered from an earlier generation is not counted.
-    ancestry_axes
-        How many principal components went with the status, so that SNPs were tested beyond them.
+    ancestry_axes, genomic_control
+        How many principal components went with the status, so that SNPs were tested beyond them;
+        and the factor by which those tests were divided, for relatives.
     """
 
     network: Network
@@ -61,6 +63,7 @@ class GENNResult(Result):
     evaluations: int
     seed: int
     ancestry_axes: int = 0
+    genomic_control: float = 1.0
 
     @property
     def snps(self) -> list[Hashable]:
@@ -86,12 +89,8 @@ class GENNResult(Result):
         return "with_proxies" in own and any(own["with_proxies"] > own["agreement"])
 
     def summary(self) -> str:
-        if not self.ancestry_axes:
-            return self._finding()
-        axes = counted(self.ancestry_axes, "axis", "axes")
-        return (
-            f"{self._finding()} Ancestry goes with status, so SNPs were tested beyond {axes} of it."
-        )
+        allowed = allowances(self.ancestry_axes, self.genomic_control)
+        return self._finding() + f" The tests of SNPs allow for {allowed}." * bool(allowed)
 
     def _finding(self) -> str:
         measure = "Balanced accuracy" if self.balanced else "Accuracy"

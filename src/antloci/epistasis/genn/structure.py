@@ -1,19 +1,14 @@
-"""Ancestry that goes with the status, and would make many SNPs seem to predict it."""
-
-import logging
+"""Ancestry and kinship that go with the status, and would make many SNPs seem to predict it."""
 
 import numpy as np
+import pandas as pd
 
-from antloci.core.errors import counted
-from antloci.core.threads import kernel_context
 from antloci.core.types import IntArray
+from antloci.data.samples import covariate_matrix
+from antloci.epistasis.association.structure import find_structure
 from antloci.epistasis.components import FEWEST_SNPS
 from antloci.epistasis.genn.cohort import Cohort
-from antloci.epistasis.interactions.search import Search
-from antloci.epistasis.interactions.structure import needed_axes
 from antloci.epistasis.study import Study
-
-log = logging.getLogger(__name__)
 
 
 def with_ancestry(cohort: Cohort, status: IntArray, threads: int | None) -> Cohort:
@@ -28,12 +23,9 @@ def with_ancestry(cohort: Cohort, status: IntArray, threads: int | None) -> Coho
         return cohort
     genotypes = genotypes if varies.all() else genotypes.take(snps=varies)
     together = np.zeros(genotypes.n_samples, np.int32)
-    study = Study(genotypes, status[known], together, cohort.covariate_values.T[known], together)
-    with kernel_context(threads) as context:
-        axes = needed_axes(context, Search.plan(context, study, 2, "joint", 1, None, 0, 0)).T
-    if not len(axes):
-        return cohort
-    log.info("SNPs are tested beyond %s of ancestry.", counted(len(axes), "axis", "axes"))
-    values = np.zeros((len(axes), cohort.n_samples))
-    values[:, known] = axes / axes.std(axis=1, keepdims=True)
-    return cohort.beside(values)
+    covariates = covariate_matrix(pd.DataFrame(cohort.covariate_values.T[known]), together)
+    study = Study(genotypes, status[known], together, covariates, together)
+    axes, structure = find_structure(study, True, threads)
+    values = np.zeros((structure.axes, cohort.n_samples))
+    values[:, known] = (axes / axes.std(axis=0)).T
+    return cohort.beside(values, structure.control)

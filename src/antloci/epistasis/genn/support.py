@@ -171,7 +171,7 @@ class Support:
         """Return minus the log of the corrected p-value for what `larger` adds."""
         new, old = self._fit(larger), self._fit(smaller)
         df = max(1, round(new.df - old.df))
-        return evidence(old.loss - new.loss, df) - math.log(n_sets)
+        return evidence((old.loss - new.loss) / self.cohort.control, df) - math.log(n_sets)
 
     def _ranked(self, candidates: list[Factors]) -> list[tuple[float, Factors]]:
         """Return the surprise of adding each new set, the largest first."""

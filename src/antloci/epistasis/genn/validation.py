@@ -210,6 +210,7 @@ def _cross_validate(plan: Plan, threads: int | None, progress: bool) -> GENNResu
         evaluations=evaluations,
         seed=plan.seed,
         ancestry_axes=plan.adjusted.n_axes,
+        genomic_control=plan.adjusted.control,
     )
 
 
@@ -264,5 +265,6 @@ def _p_value(plan: Plan, risk: FloatArray, known: BoolArray) -> float:
     columns = [status, np.ones(len(status)), *given, *steps]
     rows = padded([*columns, 4 * (risk[known] - 0.5)], len(status))
     full, reduced = (regress(Context(), x, rows[0], rows[1], RIDGE) for x in (rows[2:], rows[2:-1]))
-    z = math.copysign(math.sqrt(max(0, reduced.loss - full.loss) / 2), full.program.weights[-1])
+    gain = max(0, reduced.loss - full.loss) / plan.adjusted.control
+    z = math.copysign(math.sqrt(gain / 2), full.program.weights[-1])
     return math.erfc(z / math.sqrt(2)) / 2

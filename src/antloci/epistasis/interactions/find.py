@@ -1,15 +1,15 @@
 """`find_interactions`."""
 
-import logging
 import math
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from antloci.core.checks import check_choice, check_count
-from antloci.core.errors import InputError, counted
+from antloci.core.errors import InputError
 from antloci.core.permutation import max_t_p_values
 from antloci.core.results import SIGNIFICANCE
 from antloci.core.seeds import resolve_seed
@@ -17,16 +17,15 @@ from antloci.core.threads import kernel_context
 from antloci.core.types import FloatArray, IntArray, Seed
 from antloci.data.genotypes import GenotypeData
 from antloci.epistasis.ancestry import inflation
+from antloci.epistasis.association.structure import Structure, allow_for_ancestry
 from antloci.epistasis.chi_square import evidence
 from antloci.epistasis.interactions.estimate import announce_duration
 from antloci.epistasis.interactions.result import InteractionResult
 from antloci.epistasis.interactions.scan import TESTS, Hits, Scan, best_first
 from antloci.epistasis.interactions.search import Search
 from antloci.epistasis.interactions.signals import Signals, carriers, find_signals
-from antloci.epistasis.interactions.structure import calibrate, needed_axes
+from antloci.epistasis.interactions.structure import Calibration, calibrate
 from antloci.epistasis.study import SampleValues, Study, prepare_study
-
-log = logging.getLogger(__name__)
 
 MAX_ORDER = 5
 MAX_TOP = 10**7
@@ -47,6 +46,13 @@ class _Request:
     seed: int
     threads: int | None
     progress: bool
+
+
+class _Searched(NamedTuple):
+    search: Search
+    hits: Hits
+    tested: int
+    calibration: Calibration
 
 
 @dataclass(frozen=True)
@@ -141,25 +147,20 @@ def find_interactions(
     study = prepare_study(genotypes, status, strata, covariates)
     if _scans_everything(study, order, method, evaluations):
         request = replace(request, evaluations=None)
-    first = _analyse(study, request, correct=False)
+    searched = _search(study, request)
+    first = _analyse(searched, request, None)
     # Bonferroni's verdict is asked first, so that a search to be redone is seldom permuted.
     if not (_nears_significance(first.result) or _nears_significance(first.permuted)):
         return first.permuted
-    with kernel_context(threads) as context:
-        axes = needed_axes(context, first.search)
-    if not axes.shape[1]:
+    study, structure = allow_for_ancestry(study, True, threads)
+    if not structure.is_corrected:
         return first.permuted
     before = first.result.inflation
-    del first  # so that the samples are not laid out twice at once
-    log.info(
-        "Genomic inflation is %.2f, so the search is redone with %s of ancestry as covariates.",
-        before,
-        counted(axes.shape[1], "axis", "axes"),
-    )
-    covariates = np.hstack([study.covariates, axes])
-    study = prepare_study(study.genotypes, study.status, study.strata, covariates)
-    adjusted = _analyse(study, request, correct=True).permuted
-    return replace(adjusted, inflation=before, ancestry_axes=axes.shape[1])
+    if structure.axes:
+        del first, searched  # so that the samples are not laid out twice at once
+        searched = _search(study, request)
+    adjusted = _analyse(searched, request, structure).permuted
+    return replace(adjusted, inflation=before, ancestry_axes=structure.axes)
 
 
 def _nears_significance(result: InteractionResult) -> bool:
@@ -178,8 +179,7 @@ def _scans_everything(study: Study, order: int, method: str, evaluations: int) -
     return method == "exhaustive" or (method == "auto" and (order == 2 or space <= evaluations))
 
 
-def _analyse(study: Study, request: _Request, correct: bool) -> _Analysis:
-    """Search once. With `correct`, inflation that remains is divided out of the statistics."""
+def _search(study: Study, request: _Request) -> _Searched:
     with kernel_context(request.threads) as context:
         search = Search.plan(
             context,
@@ -191,16 +191,30 @@ def _analyse(study: Study, request: _Request, correct: bool) -> _Analysis:
             request.seed,
             request.permutations,
         )
-        scan = search.scan
         announce_duration(context, search)
         hits, tested = search.run(request.threads, request.progress)
-        calibration = calibrate(context, search)
-        control = (
-            max(1.0, inflation(calibration.sets)) if correct and calibration.is_inflated else 1.0
-        )
-        if control > 1:
-            hits["evidence"] = evidence(hits["tested"] / control, hits["df"])
-            hits = best_first(hits)
+        return _Searched(search, hits, tested, calibrate(context, search))
+
+
+def _control(calibration: Calibration, test: str, structure: Structure | None) -> float:
+    """Return the inflation that is left for the statistics to be divided by."""
+    if structure is None:
+        return 1.0
+    of_sets = inflation(calibration.sets)
+    if structure.control == 1:
+        return max(1.0, of_sets) if calibration.is_inflated else 1.0
+    # Relatives share combinations of genotypes less often than they share single ones.
+    return structure.control if test == "joint" else max(1.0, min(structure.control, of_sets))
+
+
+def _analyse(searched: _Searched, request: _Request, structure: Structure | None) -> _Analysis:
+    search, hits, tested, calibration = searched
+    study, scan, control = search.study, search.scan, _control(calibration, request.test, structure)
+    if control > 1:
+        hits = hits.copy()
+        hits["evidence"] = evidence(hits["tested"] / control, hits["df"])
+        hits = best_first(hits)
+    with kernel_context(request.threads) as context:
         cores = carriers(context, scan, hits) if request.ld == "auto" else None
         if cores is None:
             signals = Signals(list(range(min(len(hits), request.top))), [], [], [])

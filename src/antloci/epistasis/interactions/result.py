@@ -12,6 +12,7 @@ from antloci.core.checks import check_count
 from antloci.core.errors import counted
 from antloci.core.results import SIGNIFICANCE, Result, p_phrase
 from antloci.core.types import FloatArray, IntArray
+from antloci.epistasis.association.structure import allowances
 from antloci.epistasis.interactions import plots
 from antloci.epistasis.interactions.structure import Calibration
 
@@ -120,10 +121,8 @@ class InteractionResult(Result):
 
     def _structure(self) -> str:
         text = f"Genomic inflation is {self.inflation:.2f}"
-        if self.ancestry_axes:
-            axes = counted(self.ancestry_axes, "axis", "axes")
-            scaled = f", and scaled down by {self.genomic_control:.2f}" * (self.genomic_control > 1)
-            return f"{text}, so the tests were adjusted for {axes} of ancestry{scaled}."
+        if allowed := allowances(self.ancestry_axes, self.genomic_control):
+            return f"{text}, so the tests allow for {allowed}."
         return f"{text}: most SNPs are associated on their own." * self.calibration.is_inflated
 
     def plot(self, rows: int = 6) -> Figure:

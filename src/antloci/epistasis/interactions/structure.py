@@ -6,8 +6,8 @@ import numpy as np
 
 from antloci._kernels import search as roulette
 from antloci._kernels.base import Context
-from antloci.core.types import FloatArray, IntArray
-from antloci.epistasis.ancestry import SAMPLED, confounding_axes, is_inflated
+from antloci.core.types import FloatArray
+from antloci.epistasis.ancestry import SAMPLED, is_inflated
 from antloci.epistasis.components import spread
 from antloci.epistasis.interactions.search import Search
 
@@ -26,25 +26,15 @@ class Calibration:
 
 def calibrate(context: Context, search: Search) -> Calibration:
     scan, n_snps = search.scan, search.scan.genotypes.n_snps
+    singles = replace(scan, test="joint").score(context, spread(n_snps, SAMPLED)[:, None])
     count = min(scan.space, SAMPLED // 3 ** (scan.order - 2) // (1 if search.design is None else 8))
     # A fixed seed keeps a full scan's result the same from run to run.
     sets = scan.score(
         context, roulette.sample_subsets(context, np.ones(n_snps), scan.order, count, 0)
     )
-    snps, by_snp = _single_snps(context, search)
-    inflated = is_inflated(context, search.study, snps, by_snp)
+    singles = search.refit(context, singles[singles["df"] > 0], "joint")
+    by_snp = singles["evidence"].copy()
+    inflated = is_inflated(context, search.study, singles["snps"][:, 0], by_snp)
     return Calibration(
         by_snp, search.refit(context, sets[sets["df"] > 0])["evidence"].copy(), inflated
     )
-
-
-def needed_axes(context: Context, search: Search) -> FloatArray:
-    """Return the axes of ancestry that the search's covariates lack, as samples x axes."""
-    return confounding_axes(context, search.study, *_single_snps(context, search))
-
-
-def _single_snps(context: Context, search: Search) -> tuple[IntArray, FloatArray]:
-    scan = replace(search.scan, test="joint")
-    singles = scan.score(context, spread(scan.genotypes.n_snps, SAMPLED)[:, None])
-    singles = search.refit(context, singles[singles["df"] > 0], "joint")
-    return singles["snps"][:, 0], singles["evidence"].copy()
