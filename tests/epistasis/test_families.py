@@ -64,3 +64,16 @@ def test_many_true_effects_in_unrelated_samples_are_left_alone():
     result = epistasis.single_marker(calls, status)
     assert result.inflation > 3
     assert (result.ancestry_axes, result.genomic_control) == (0, 1)
+
+
+def test_weak_linkage_in_regions_is_not_taken_for_kinship():
+    controls = []
+    for seed in range(STUDIES):
+        random = np.random.default_rng(seed)
+        # Alleles copy their region's founder 30% of the time: an r of 0.09, which thinning keeps.
+        founders = random.integers(2, size=(8, 2, 300))
+        own = random.integers(2, size=(SNPS, 2, 300))
+        alleles = np.where(random.random(own.shape) < 0.3, founders.repeat(SNPS // 8, axis=0), own)
+        status = random.random(300) < expit(founders[:2].sum(axis=(0, 1)) - 2)
+        controls.append(epistasis.single_marker(alleles.sum(axis=1).T, status).genomic_control)
+    assert sum(control > 1 for control in controls) <= BY_CHANCE

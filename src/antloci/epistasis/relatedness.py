@@ -42,16 +42,23 @@ def family_control(context: Context, study: Study, snps: IntArray, trends: Float
 
 
 def _inflation_between(study: Study, snps: IntArray) -> float:
-    """Return the inflation of tests between unlinked SNPs, which is 1 in unrelated samples."""
+    """Return the inflation of tests between distant SNPs, which is 1 in unrelated samples.
+
+    Thinning leaves neighbours weakly linked, so a pair must span chromosomes or half of the SNPs.
+    """
     samples = len(study.status)
     most = np.clip(CALLS_FOR_AXES // samples, FEWEST_UNLINKED // 2, MOST_COMPARED)
+    snps = snps[spread(len(snps), most)]
+    chromosomes = study.genotypes.snps["chromosome"].astype(str).to_numpy()[snps]
+    first, second = np.triu_indices(len(snps), 1)
+    distant = (chromosomes[first] != chromosomes[second]) | (second - first >= len(snps) // 2)
     with serial_blas():
-        values = beyond_design(study, standardised(study, snps[spread(len(snps), most)]).T)
+        values = beyond_design(study, standardised(study, snps).T)
         # Picking cases correlates the SNPs that cause the disease.
         status = beyond_design(study, study.status[:, None])
         values -= status @ (status.T @ values) / (status**2).sum()
         values /= np.linalg.norm(values, axis=0) + 1e-12
-        r = (values.T @ values)[np.triu_indices(values.shape[1], 1)]
+        r = (values.T @ values)[first[distant], second[distant]]
     return _scale(r**2 * (samples - study.n_strata - study.covariates.shape[1] - 1))
 
 
