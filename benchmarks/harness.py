@@ -29,6 +29,19 @@ def speed_target(job, ours, theirs, ratio, peer):
     return Target(job, f"{ratio:g}x {peer}", measured, theirs / ours >= ratio)
 
 
+def false_findings_target(job, rates, trials):
+    """Compare the worst of an array of error rates with what chance allows a true 5%."""
+    from scipy.stats import binom  # late, so that it counts in no benchmark's memory
+
+    allowed = binom.ppf(1 - 0.05 / rates.size, trials, 0.05) / trials
+    return Target(
+        job,
+        f"5%, which chance puts under {allowed:.1%} here",
+        f"{rates.max():.1%} (mean {rates.mean():.1%})",
+        rates.max() <= allowed,
+    )
+
+
 def reference_data():
     if "ANTLOCI_TEST_DATA" not in os.environ:
         sys.exit("Set ANTLOCI_TEST_DATA to the folder of reference data.")

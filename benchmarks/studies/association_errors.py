@@ -9,10 +9,9 @@ SNP, only other SNPs, and barcodes that hold one, count as errors.
 import numpy as np
 import pandas as pd
 from scipy.special import expit
-from scipy.stats import binom
 
 from antloci import epistasis
-from benchmarks.harness import Target
+from benchmarks.harness import false_findings_target
 
 TITLE = "Association and barcodes: false findings"
 DATA_SETS, SNPS = 100, 60
@@ -122,12 +121,8 @@ def measure():
         },
         pd.Index([scenario.__name__.replace("_", " ") for scenario in SCENARIOS], name="Scenario"),
     )
-    allowed = binom.ppf(1 - 0.05 / rates.size, DATA_SETS, 0.05) / DATA_SETS
     defaults = rates.drop(columns="published colony").to_numpy()
-    yield Target(
-        "False findings of the defaults, worst scenario",
-        f"5%, which chance puts under {allowed:.1%} here",
-        f"{defaults.max():.1%} (mean {defaults.mean():.1%})",
-        defaults.max() <= allowed,
+    yield false_findings_target(
+        "False findings of the defaults, worst scenario", defaults, DATA_SETS
     )
     yield rates.reset_index()

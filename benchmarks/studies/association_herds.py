@@ -9,11 +9,10 @@ then adds 0.6 standard deviations a copy. Figures are shares of 100 herds, at ad
 
 import numpy as np
 import pandas as pd
-from scipy.stats import binom
 
 from antloci import Genotypes, epistasis
 from antloci.pedigree import simulate
-from benchmarks.harness import Target
+from benchmarks.harness import false_findings_target
 
 TITLE = "Association: breeds and families"
 HERDS, ANIMALS, SNPS, HIDDEN, EFFECT = 100, 1200, 600, 200, 0.6
@@ -70,11 +69,5 @@ def measure():
         pd.Index(list(DESIGNS), name="Herd"),
     )
     defaults = rates.drop(columns=["Unadjusted", "Power"]).to_numpy()
-    allowed = binom.ppf(1 - 0.05 / defaults.size, HERDS, 0.05) / HERDS
-    yield Target(
-        "False findings of the defaults, worst herd",
-        f"5%, which chance puts under {allowed:.1%} here",
-        f"{defaults.max():.1%} (mean {defaults.mean():.1%})",
-        defaults.max() <= allowed,
-    )
+    yield false_findings_target("False findings of the defaults, worst herd", defaults, HERDS)
     yield rates.reset_index()
