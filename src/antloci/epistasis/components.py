@@ -43,7 +43,7 @@ def standardised(study: Study, snps: IntArray) -> AnyArray:
 
 def loadings_on(study: Study, snps: IntArray, axes: FloatArray) -> FloatArray:
     """Return the SNPs' correlations with the axes' basis, as SNPs x axes."""
-    basis = (basis_of(study, axes) / math.sqrt(len(axes))).astype(np.float32)
+    basis = _to_loadings(study, axes)
     return np.vstack(
         [standardised(study, part) @ basis for part in _parts(study, snps)], dtype=np.float64
     )
@@ -52,12 +52,17 @@ def loadings_on(study: Study, snps: IntArray, axes: FloatArray) -> FloatArray:
 def sharpened(study: Study, snps: IntArray, axes: FloatArray) -> FloatArray:
     """Score the axes again, with most weight on the SNPs that they leave least to explain."""
     scores = np.zeros_like(axes)
-    basis = (basis_of(study, axes) / math.sqrt(len(axes))).astype(np.float32)
+    basis = _to_loadings(study, axes)
     for part in _parts(study, snps):
         values = standardised(study, part)
         loadings = values @ basis
         scores += values.T @ (loadings / np.maximum(1 - (loadings**2).sum(axis=1), 0.05)[:, None])
     return np.asarray(scores / np.linalg.norm(scores, axis=0))
+
+
+def _to_loadings(study: Study, axes: FloatArray) -> AnyArray:
+    """Return the basis, scaled so that its product with standardised calls is a correlation."""
+    return (basis_of(study, axes) / math.sqrt(len(axes))).astype(np.float32)
 
 
 def _parts(study: Study, snps: IntArray) -> list[IntArray]:

@@ -36,7 +36,7 @@ def test_null_data_pass_only_by_chance(test, design):
 
 
 def two_populations(seed, snps=100, xor=0.0, fst=0.1):
-    """Fst 0.1, with prevalences of 0.3 and 0.7; the first two SNPs may interact."""
+    """Prevalences of 0.3 and 0.7; the first two SNPs may interact."""
     random = np.random.default_rng(seed)
     ancestral = random.uniform(0.2, 0.8, snps)
     size = (1 - fst) / fst

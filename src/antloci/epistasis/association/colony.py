@@ -197,9 +197,8 @@ def colony_association(
     if size > n_snps:
         raise InputError(f"size is {size}, but only {counted(n_snps, 'SNP')} can be tested.")
 
-    study, structure = allow_for_ancestry(study, ancestry, threads)
-    if is_published:  # Its score is an accuracy, which no factor corrects.
-        structure = replace(structure, control=1.0)
+    # The published score is an accuracy, which no factor corrects.
+    study, structure = allow_for_ancestry(study, ancestry, threads, families=not is_published)
     observations = _coded(study.genotypes, coding)
     usual = max(10_000, PUBLISHED_VISITS * n_snps // size) if is_published else EVALUATIONS
     risks = np.bincount(study.exchangeable, study.status) / np.bincount(study.exchangeable)

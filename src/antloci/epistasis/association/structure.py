@@ -98,13 +98,18 @@ class AdjustedResult(Result):
 
 
 def allow_for_ancestry(
-    study: Study, ancestry: bool, threads: int | None, trends: AnyArray | None = None
+    study: Study,
+    ancestry: bool,
+    threads: int | None,
+    trends: AnyArray | None = None,
+    families: bool = True,
 ) -> tuple[Study, Structure]:
     """Add principal components to the covariates, if they are wanted and trend tests need them.
 
-    `trends` has every SNP's trend test, where the caller has run them already.
+    `trends` has every SNP's trend test, where the caller has run them already. Without `families`,
+    no genomic control is sought.
     """
-    axes, structure = find_structure(study, ancestry, threads, trends)
+    axes, structure = find_structure(study, ancestry, threads, trends, families)
     if structure.axes:
         covariates = np.hstack([study.covariates, axes])
         study = prepare_study(study.genotypes, study.status, study.strata, covariates)
@@ -112,7 +117,11 @@ def allow_for_ancestry(
 
 
 def find_structure(
-    study: Study, ancestry: bool, threads: int | None, trends: AnyArray | None = None
+    study: Study,
+    ancestry: bool,
+    threads: int | None,
+    trends: AnyArray | None = None,
+    families: bool = True,
 ) -> tuple[FloatArray, Structure]:
     """Return the axes that a study needs, as samples x axes, and what else is to be done."""
     sampled = spread(study.genotypes.n_snps, SAMPLED)
@@ -129,6 +138,7 @@ def find_structure(
         strengths = evidence(statistics, 1)
         if check_flag("ancestry", ancestry):
             axes = confounding_axes(context, study, snps, strengths)
+        if ancestry and families:
             if axes.shape[1]:
                 columns = pd.DataFrame(np.hstack([study.covariates, axes]))
                 study = replace(study, covariates=covariate_matrix(columns, study.strata))
